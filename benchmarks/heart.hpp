@@ -6,7 +6,7 @@
 #include "kordis/fibers/surfaces.hpp"
 #include "kordis/mesh/generate.hpp"
 #include "kordis/mesh/views.hpp"
-#include "kordis/parallel/detail/scatter.hpp"
+#include "kordis/parallel/detail/mesh_piece.hpp"
 #include "measure.hpp"
 
 struct HeartSize {
@@ -31,7 +31,7 @@ struct Heart {
     tets = whole.tets.size();
     auto piece = kordis::detail::scatter_mesh({}, whole, std::vector<int>(points, 0));
     surfaces = kordis::detail::to_device(Exec(), "surfaces",
-                                         piece.point_dealer.deal(surface_flags(whole)));
+                                         piece.point_plan.scatter(surface_flags(whole)));
     views =
         kordis::copy_to_views(Exec(), {std::move(piece.points), std::move(piece.tets), {}, {}, {}});
     laplacian = kordis::assemble_stiffness(Exec(), views.points, views.tets);

@@ -22,3 +22,11 @@ endif()
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+file(GLOB_RECURSE compiled CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/compiled/*.cpp)
+add_library(kordis_compiled STATIC EXCLUDE_FROM_ALL ${compiled})
+target_compile_definitions(kordis_compiled PUBLIC KORDIS_COMPILED)
+target_link_libraries(kordis_compiled PUBLIC Kordis::kordis $<TARGET_NAME_IF_EXISTS:kordis_io>
+                      $<TARGET_NAME_IF_EXISTS:kordis_pictures>)
+target_compile_options(kordis_compiled PRIVATE $<TARGET_PROPERTY:kordis_program,INTERFACE_COMPILE_OPTIONS>)
+target_link_libraries(kordis_program INTERFACE kordis_compiled)

@@ -1,9 +1,9 @@
 #include "heart.hpp"
+#include "kordis/ecg/pseudo_ecg.hpp"
 #include "kordis/tissue/fem_crank_nicolson.hpp"
 #include "kordis/tissue/fem_explicit.hpp"
 #include "kordis/tissue/finite_differences.hpp"
 #include "kordis/tissue/finite_volumes.hpp"
-#include "kordis/tissue/pseudo_ecg.hpp"
 #include "models.hpp"
 #include "solvers.hpp"
 

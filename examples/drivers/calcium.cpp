@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include "kordis/cases/calcium_job.hpp"
+#include "kordis/cases/calcium/job.hpp"
 #include "models.hpp"
 #include "tissue.hpp"
 

@@ -1,7 +1,7 @@
 #include <charconv>
 
 #include "driver.hpp"
-#include "kordis/cases/cell_job.hpp"
+#include "kordis/cases/cell/job.hpp"
 #include "models.hpp"
 
 namespace {

@@ -1,5 +1,5 @@
 #include "driver.hpp"
-#include "kordis/cases/fiber_job.hpp"
+#include "kordis/cases/fibers/job.hpp"
 #include "solvers.hpp"
 
 namespace {

@@ -1,6 +1,6 @@
 #include "driver.hpp"
 #include "image_options.hpp"
-#include "kordis/cases/measure_job.hpp"
+#include "kordis/cases/measure/job.hpp"
 
 int main(int argc, char** argv) {
   kordis::cases::MeasureJob job;

@@ -1,5 +1,5 @@
 #include "driver.hpp"
-#include "kordis/cases/mesh_job.hpp"
+#include "kordis/cases/mesh/job.hpp"
 
 int main(int argc, char** argv) {
   kordis::cases::MeshJob job;

@@ -1,6 +1,6 @@
 #include "driver.hpp"
 #include "image_options.hpp"
-#include "kordis/cases/potential_job.hpp"
+#include "kordis/cases/potential/job.hpp"
 #include "solvers.hpp"
 
 int main(int argc, char** argv) {

@@ -3,7 +3,7 @@
 #include <charconv>
 #include <csignal>
 
-#include "kordis/cases/monodomain_job.hpp"
+#include "kordis/cases/monodomain/job.hpp"
 #include "solvers.hpp"
 
 namespace driver {

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "driver.hpp"
-#include "kordis/cases/monodomain_options.hpp"
+#include "kordis/cases/monodomain/options.hpp"
 
 namespace driver {
 

@@ -1,4 +1,4 @@
-#include "kordis/cases/detail/device_mesh.hpp"
+#include "kordis/parallel/detail/partitioner.hpp"
 #include "support/drivers.hpp"
 #include "support/geometry.hpp"
 #include "support/views.hpp"

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "kordis/io/detail/checkpoint_file.hpp"
+#include "kordis/io/detail/checkpoint/file.hpp"
 #include "kordis/io/detail/csv.hpp"
 #include "kordis/io/detail/electrode_list.hpp"
 #include "kordis/io/detail/input_file.hpp"

@@ -1,6 +1,6 @@
 #include <map>
 
-#include "kordis/parallel/detail/scatter.hpp"
+#include "kordis/parallel/detail/mesh_piece.hpp"
 #include "kordis/parallel/mpi.hpp"
 #include "kordis/tissue/fem_crank_nicolson.hpp"
 #include "kordis/tissue/fem_explicit.hpp"
@@ -193,12 +193,12 @@ TEST_CASE("A scattered mesh is shared out evenly, and comes back in its order", 
   auto const piece = detail::scatter_mesh(
       comm, held, detail::curve_owners(held, detail::normalized_shares({}, comm.size())));
   CHECK(piece.tets.size() <= 3 * whole.tets.size() / (2 * comm.size()));
-  CHECK(piece.point_dealer.collect(piece.points) == held.points);
+  CHECK(piece.point_plan.gather(piece.points) == held.points);
   auto tets = piece.tets;
   for (auto& tet : tets) {
     for (auto& v : tet) v = piece.global_ids[v];
   }
-  CHECK(piece.tet_dealer.collect(tets) == held.tets);
+  CHECK(piece.tet_plan.gather(tets) == held.tets);
 }
 
 TEST_CASE("A mistake on one rank is an error on all", "[parallel]") {

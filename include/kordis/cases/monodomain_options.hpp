@@ -1,32 +1,5 @@
 #pragma once
 
-#include <filesystem>
-#include <functional>
-#include <string>
-#include <vector>
+// Forwards a released path.
 
-#include "kordis/cells/catalog.hpp"
-#include "kordis/solvers/linear_solver.hpp"
-
-namespace kordis::cases {
-
-/// From a case file to maps, traces, pictures and summary.json in a folder.
-struct MonodomainJob {
-  std::filesystem::path case_file;
-  std::filesystem::path output_folder;
-  std::vector<std::string> overrides;  ///< each "table.key=value"
-  bool resume = false;                 ///< from the folder's last checkpoint, if it has one
-  std::filesystem::path from = {};     ///< or else branch from this one, in place of the case's
-  /// Asked several times a second. If it is true on any rank, the run writes a checkpoint and
-  /// returns, and its summary has "finished": false.
-  std::function<bool()> should_stop = {};
-};
-
-/// The models and linear solvers that a case can name.
-template <class Exec>
-struct Offerings {
-  ModelCatalog<Exec> models;
-  std::function<LinearSolver<Exec>(std::string const& name, SolverOptions const&)> solver;
-};
-
-}  // namespace kordis::cases
+#include "kordis/cases/monodomain/options.hpp"

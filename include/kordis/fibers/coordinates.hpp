@@ -128,7 +128,7 @@ HeartAxes ventricular_coordinates(Exec const& exec, Points const& points, Tets c
   using Vector = Array<double, Exec>;
   static_assert(usable_views<Exec, 2, Out>);
   auto const& comm = partition.communicator();
-  together(comm, [&] {
+  check_collectively(comm, [&] {
     require_fields<Exec>(points, tets, partition, fields);
     require_shape("out", out, length(points), Coordinate::count);
   });

@@ -50,8 +50,8 @@ class FieldSolver {
         boundary_(boundary),
         solver_(solver),
         fields_(fields) {
-    together(partition.communicator(),
-             [&] { stiffness_ = assemble_stiffness(exec, points, tets); });
+    check_collectively(partition.communicator(),
+                       [&] { stiffness_ = assemble_stiffness(exec, points, tets); });
     piece_ = local_pieces(exec, tets, length(points));
     require_touching(
         exec, points, tets, partition, piece_, boundary.flags,
@@ -178,7 +178,7 @@ FieldReport solve_fiber_fields(Exec const& exec, Points const& points, Tets cons
                                LinearSolver<Exec> const& solver, Fields const& fields,
                                FieldOptions const& options = {}) {
   static_assert(detail::usable_views<Exec, 1, Surfaces> && detail::usable_views<Exec, 2, Fields>);
-  detail::together(partition.communicator(), [&] {
+  detail::check_collectively(partition.communicator(), [&] {
     detail::require_mesh<Exec>(points, tets);
     detail::require_extent("points", points, 0, partition.local_points());
     detail::require_extent("surfaces", surfaces, 0, partition.local_points());

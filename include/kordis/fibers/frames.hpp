@@ -191,7 +191,7 @@ template <class Exec, class Points, class Tets, class Fields, class Vectors, cla
 FrameReport tet_frames(Exec const& exec, Points const& points, Tets const& tets,
                        Partition const& partition, Fields const& fields,
                        FrameViews<Vectors, Regions> const& out, FiberOptions const& options = {}) {
-  detail::together(partition.communicator(), [&] {
+  detail::check_collectively(partition.communicator(), [&] {
     detail::require_fields<Exec>(points, tets, partition, fields);
     detail::require_frames<Exec>(out, detail::length(tets), options);
   });

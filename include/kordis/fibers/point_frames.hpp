@@ -78,7 +78,7 @@ void point_frames(Exec const& exec, Points const& points, Tets const& tets,
   using detail::PatchSum;
   using Real = std::common_type_t<detail::ValueOf<Points>, detail::ValueOf<Fields>>;
   detail::PatchSums<Real, Exec> sums;
-  detail::together(partition.communicator(), [&] {
+  detail::check_collectively(partition.communicator(), [&] {
     detail::require_fields<Exec>(points, tets, partition, fields);
     detail::require_frames<Exec>(out, detail::length(points), options);
     sums = detail::sum_patches<Real>(exec, points, tets, fields);

@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "kordis/io/detail/nifti_reader.hpp"
-#include "kordis/io/detail/nrrd_reader.hpp"
+#include "kordis/io/detail/nifti/reader.hpp"
+#include "kordis/io/detail/nrrd/reader.hpp"
 
 namespace kordis::io {
 

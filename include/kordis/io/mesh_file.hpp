@@ -3,17 +3,17 @@
 #include <filesystem>
 #include <string>
 
-#include "kordis/io/detail/carp_reader.hpp"
-#include "kordis/io/detail/carp_writer.hpp"
-#include "kordis/io/detail/gmsh_reader.hpp"
-#include "kordis/io/detail/gmsh_writer.hpp"
+#include "kordis/io/detail/gmsh/reader.hpp"
+#include "kordis/io/detail/gmsh/writer.hpp"
 #include "kordis/io/detail/input_file.hpp"
-#include "kordis/io/detail/legacy_vtk_reader.hpp"
 #include "kordis/io/detail/mesh_format.hpp"
+#include "kordis/io/detail/opencarp/reader.hpp"
+#include "kordis/io/detail/opencarp/writer.hpp"
 #include "kordis/io/detail/output_file.hpp"
-#include "kordis/io/detail/tetgen_reader.hpp"
-#include "kordis/io/detail/vtu_reader.hpp"
-#include "kordis/io/detail/vtu_writer.hpp"
+#include "kordis/io/detail/tetgen/reader.hpp"
+#include "kordis/io/detail/vtk/legacy_reader.hpp"
+#include "kordis/io/detail/vtk/vtu_reader.hpp"
+#include "kordis/io/detail/vtk/vtu_writer.hpp"
 #include "kordis/io/mesh_data.hpp"
 
 namespace kordis {

@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "kordis/io/detail/carp_rows.hpp"
 #include "kordis/io/detail/input_file.hpp"
+#include "kordis/io/detail/opencarp/rows.hpp"
 #include "kordis/io/detail/scanner.hpp"
 #include "kordis/io/mesh_data.hpp"
 

@@ -7,7 +7,7 @@
 
 #include "kordis/grid/voxel_grid.hpp"
 #include "kordis/io/detail/output_file.hpp"
-#include "kordis/io/detail/vtu_writer.hpp"
+#include "kordis/io/detail/vtk/vtu_writer.hpp"
 
 namespace kordis::io {
 

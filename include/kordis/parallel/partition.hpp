@@ -48,7 +48,7 @@ inline HaloPlan plan_halo(Communicator const& comm, std::vector<std::int64_t> co
   std::vector<std::vector<std::int32_t>> ghosts(comm.size());
   std::vector<std::vector<std::int64_t>> wanted(comm.size());
   std::vector<std::pair<std::int64_t, std::int32_t>> sorted;
-  together(comm, [&] {
+  check_collectively(comm, [&] {
     sorted = sorted_ids(ids);
     for (std::size_t v = 0; v < ids.size(); ++v) {
       if (owners[v] < 0 || owners[v] >= comm.size()) {
@@ -60,9 +60,9 @@ inline HaloPlan plan_halo(Communicator const& comm, std::vector<std::int64_t> co
       wanted[owners[v]].push_back(ids[v]);
     }
   });
-  auto const asked = swap_lists(comm, std::move(wanted));
+  auto const asked = all_to_all(comm, std::move(wanted));
   std::vector<std::vector<std::int32_t>> shared(comm.size());
-  together(comm, [&] {
+  check_collectively(comm, [&] {
     for (int r = 0; r < comm.size(); ++r) {
       for (auto const id : asked[r]) {
         auto const found = std::lower_bound(sorted.begin(), sorted.end(), std::pair{id, 0});
@@ -97,7 +97,7 @@ class Partition {
   Partition(Exec const& exec, Communicator const& comm, Ids const& global_ids,
             Owners const& owners) {
     static_assert(detail::usable_views<Exec, 1, Ids, Owners>);
-    detail::together(comm, [&] {
+    detail::check_collectively(comm, [&] {
       detail::require_local_count(detail::length(global_ids));
       detail::require_extent("owners", owners, 0, detail::length(global_ids));
     });

@@ -40,7 +40,7 @@ class DirichletProblem {
                    Fixed const& fixed, LinearSolver<Exec> const& solver)
       : stiffness_(std::move(stiffness)), partition_(std::move(partition)) {
     static_assert(detail::usable_views<Exec, 1, Fixed>);
-    detail::together(partition_.communicator(), [&] {
+    detail::check_collectively(partition_.communicator(), [&] {
       detail::require_extent("stiffness.offsets", stiffness_.offsets, 0,
                              partition_.local_points() + 1);
       detail::require_extent("fixed", fixed, 0, partition_.local_points());
@@ -62,7 +62,7 @@ class DirichletProblem {
     static_assert(detail::usable_views<Exec, 1, Load, Solution>);
     using Vector = detail::Array<double, Exec>;
     std::int64_t const points = partition_.local_points();
-    detail::together(partition_.communicator(), [&] {
+    detail::check_collectively(partition_.communicator(), [&] {
       detail::require_extent("u", u, 0, points);
       if (load.extent(0) > 0) detail::require_extent("load", load, 0, points);
     });

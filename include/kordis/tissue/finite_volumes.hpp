@@ -49,7 +49,7 @@ class VolumeMap final : public PointMap<Exec> {
 template <class Exec, class Points, class Tets, class Tensor>
 Discretisation<Exec> volume_discretisation(Exec const& exec, Points const& points, Tets const& tets,
                                            Partition const& partition, Tensor const& diffusivity) {
-  together(partition.communicator(), [&] {
+  check_collectively(partition.communicator(), [&] {
     require_mesh<Exec>(points, tets);
     require_extent("points", points, 0, partition.local_points());
     require_corners(exec, tets, length(points));

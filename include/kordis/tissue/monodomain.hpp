@@ -63,7 +63,7 @@ class Monodomain {
         stimuli_(exec, layout().owned),
         recorder_(exec, layout().owned, options.activation_threshold_mV,
                   options.repolarisation_threshold_mV) {
-    detail::together(layout().comm, [&] {
+    detail::check_collectively(layout().comm, [&] {
       if (!cells_) throw InputError("argument 'cells' is null");
       cells_->start(exec, owned_voltage(), dt_ms_);
     });
@@ -87,8 +87,8 @@ class Monodomain {
   template <class Marks>
   std::int64_t add_stimulus_at(Exec const& exec, Marks const& marks, Pulse const& pulse) {
     static_assert(detail::usable_views<Exec, 1, Marks>);
-    detail::together(layout().comm,
-                     [&] { detail::require_extent("marks", marks, 0, layout().items); });
+    detail::check_collectively(layout().comm,
+                               [&] { detail::require_extent("marks", marks, 0, layout().items); });
     auto const item = layout().item_of_cell;
     return add_site(detail::indices_where(
                         exec, "kordis::tissue::stimulated", layout().owned,
@@ -176,7 +176,7 @@ class Monodomain {
 
   /// Continues exactly from a state of a tissue on the same partition. Stimuli are not part of it.
   void load(Exec const& exec, TissueState<Exec> const& state) {
-    detail::together(layout().comm, [&] {
+    detail::check_collectively(layout().comm, [&] {
       detail::require_shape("state.voltage", state.voltage, layout().owned, 1);
       detail::require_extent("state.upstrokes", state.upstrokes, 0, layout().owned);
       cells_->load(exec, state.cells);
@@ -248,8 +248,8 @@ class Monodomain {
   template <class Field>
   void require_field(Field const& field) const {
     static_assert(detail::usable_views<Exec, 1, Field>);
-    detail::together(layout().comm,
-                     [&] { detail::require_extent("field", field, 0, layout().points); });
+    detail::check_collectively(layout().comm,
+                               [&] { detail::require_extent("field", field, 0, layout().points); });
   }
 
   template <class Field>
@@ -266,7 +266,7 @@ class Monodomain {
     std::int64_t const first = detail::all_reduce(
         layout().comm, mine.step < 0 ? steps_ + 1 : mine.step, detail::Reduction::min);
     if (first > steps_) return;
-    detail::together(layout().comm, [&] {
+    detail::check_collectively(layout().comm, [&] {
       if (mine.step != first) return;
       throw RunError(detail::text("the voltage blew up at ", static_cast<double>(first) * dt_ms_,
                                   " ms in cell ",

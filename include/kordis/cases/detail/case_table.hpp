@@ -179,7 +179,7 @@ class CaseTable {
   template <class Names>
   int choice(std::string_view key, Names const& names) const {
     std::string const value = string(key, std::string(*names.begin()));
-    return blaming(place(key), [&] { return index_of("value", value, names); });
+    return with_context(place(key), [&] { return index_of("value", value, names); });
   }
 
   std::vector<double> numbers(std::string_view key) const {

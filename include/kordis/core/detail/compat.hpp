@@ -4,6 +4,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cmath>
+#include <type_traits>
 
 #define KORDIS_INLINE KOKKOS_FORCEINLINE_FUNCTION
 
@@ -28,7 +29,7 @@
 #define KORDIS_UNROLL _Pragma("GCC unroll 128")
 #else
 #define KORDIS_OUTLINED KORDIS_INLINE
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
 #define KORDIS_UNROLL _Pragma("unroll")
 #else
 #define KORDIS_UNROLL
@@ -63,6 +64,19 @@ namespace math = ::std;
 template <class Exec>
 inline constexpr bool runs_on_host =
     Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
+
+#if KOKKOS_VERSION >= 40000
+using DevicePinnedSpace = Kokkos::SharedHostPinnedSpace;
+#elif defined(KOKKOS_ENABLE_CUDA)
+using DevicePinnedSpace = Kokkos::CudaHostPinnedSpace;
+#elif defined(KOKKOS_ENABLE_HIP)
+using DevicePinnedSpace = Kokkos::Experimental::HIPHostPinnedSpace;
+#else
+using DevicePinnedSpace = Kokkos::HostSpace;
+#endif
+
+template <class Exec>
+using PinnedSpace = std::conditional_t<runs_on_host<Exec>, Kokkos::HostSpace, DevicePinnedSpace>;
 
 KORDIS_INLINE void prefetch([[maybe_unused]] void const* address) {
 #if defined(__GNUC__) && !KORDIS_DEVICE_COMPILER

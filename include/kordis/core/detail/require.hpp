@@ -36,7 +36,7 @@ int index_of(std::string_view kind, std::string_view name, Names const& names) {
 
 /// Puts `place` before the message of any bad input that `work` finds.
 template <class Work>
-auto blaming(std::string const& place, Work const& work) {
+auto with_context(std::string const& place, Work const& work) {
   try {
     return work();
   } catch (InputError const& error) {

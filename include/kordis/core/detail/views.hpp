@@ -20,6 +20,10 @@ using Array = Kokkos::View<T*, typename Exec::memory_space>;
 template <class T, std::size_t N, class Exec>
 using Rows = Kokkos::View<T* [N], Kokkos::LayoutRight, typename Exec::memory_space>;
 
+/// Host memory that kernels can reach too.
+template <class T, class Exec>
+using PinnedArray = Kokkos::View<T*, PinnedSpace<Exec>>;
+
 template <class View>
 using ValueOf = typename View::non_const_value_type;
 
@@ -32,6 +36,15 @@ inline constexpr bool usable_views =
 template <class View>
 KORDIS_INLINE std::int64_t length(View const& view) {
   return static_cast<std::int64_t>(view.extent(0));
+}
+
+/// The only way for a raw pointer to reach a kernel. A device that shares the host's addresses
+/// would not notice one from the wrong side, so the view's space is checked here.
+template <class Exec, class View>
+KORDIS_INLINE auto* device_pointer(View const& view) {
+  static_assert(Kokkos::SpaceAccessibility<Exec, typename View::memory_space>::accessible,
+                "a kernel cannot follow a pointer into this view's memory space");
+  return view.data();
 }
 
 /// Treats a rank-1 view as one column.
@@ -69,9 +82,13 @@ void require_mesh(Points const& points, Tets const& tets) {
   require_extent("tets", tets, 1, 4);
 }
 
-template <class Exec>
-Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>> range(Exec const& exec,
-                                                                 std::int64_t count) {
+/// Has a GPU take the functor as a kernel's argument. Past 512 B Kokkos would otherwise stage it in
+/// constant memory, and each launch would wait for the one before.
+using LightWeight = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
+
+template <class... Traits, class Exec>
+Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>, LightWeight, Traits...> range(
+    Exec const& exec, std::int64_t count) {
   return {exec, 0, count};
 }
 
@@ -84,6 +101,11 @@ View uninitialized(Exec const& exec, std::string const& label, Extents... extent
 template <class View, class Exec, class... Extents>
 View zeros(Exec const& exec, std::string const& label, Extents... extents) {
   return View(Kokkos::view_alloc(exec, label), static_cast<std::size_t>(extents)...);
+}
+
+template <class T, class Exec>
+PinnedArray<T, Exec> pinned(std::string const& label, std::size_t count) {
+  return PinnedArray<T, Exec>(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), count);
 }
 
 /// Copies between contiguous arrays in any two memory spaces, and waits.

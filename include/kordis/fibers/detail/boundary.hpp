@@ -88,7 +88,7 @@ void require_touching(Exec const& exec, Points const& points, Tets const& tets,
     std::int64_t const loose = first_where(
         exec, length(tets),
         KOKKOS_LAMBDA(std::int64_t e) { return (reached(tets(e, 0)) & surfaces) == 0; });
-    together(partition.communicator(), [&] {
+    check_collectively(partition.communicator(), [&] {
       if (loose < 0) return;
       throw InputError(text("the mesh has a disconnected piece at ",
                             locate_tet(exec, points, tets, loose), " that does not touch ",

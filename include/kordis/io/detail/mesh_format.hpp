@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "kordis/io/detail/carp_reader.hpp"
-#include "kordis/io/detail/carp_writer.hpp"
 #include "kordis/io/detail/files.hpp"
+#include "kordis/io/detail/opencarp/reader.hpp"
+#include "kordis/io/detail/opencarp/writer.hpp"
 
 namespace kordis::detail {
 

@@ -32,7 +32,7 @@ std::vector<T> all_gather(Communicator const& comm, T const& mine) {
 
 /// Sends list r to rank r, and returns the lists that each rank sent here.
 template <class T>
-std::vector<std::vector<T>> swap_lists(Communicator const& comm,
+std::vector<std::vector<T>> all_to_all(Communicator const& comm,
                                        std::vector<std::vector<T>> outgoing) {
   static_assert(std::is_trivially_copyable_v<T>);
   std::vector<std::int64_t> sizes(outgoing.size());
@@ -61,7 +61,7 @@ std::vector<std::vector<T>> swap_lists(Communicator const& comm,
 template <class T>
 std::vector<T> broadcast(Communicator const& comm, std::vector<T> const& items, int root = 0) {
   std::vector<std::vector<T>> lists(comm.size(), comm.rank() == root ? items : std::vector<T>{});
-  return std::move(swap_lists(comm, std::move(lists))[root]);
+  return std::move(all_to_all(comm, std::move(lists))[root]);
 }
 
 inline std::string broadcast(Communicator const& comm, std::string const& message, int root = 0) {
@@ -72,7 +72,7 @@ inline std::string broadcast(Communicator const& comm, std::string const& messag
 /// Runs `work`, which must not communicate. If it throws on any rank, every rank throws the error
 /// of the lowest such rank, so that none is left waiting.
 template <class Work>
-void together(Communicator const& comm, Work const& work) {
+void check_collectively(Communicator const& comm, Work const& work) {
   enum class Outcome { fine, bad_input, failure };
   Outcome outcome = Outcome::failure;
   std::string message;
@@ -99,7 +99,7 @@ void together(Communicator const& comm, Work const& work) {
 /// Runs `work` on rank 0 alone, and shares any error.
 template <class Work>
 void on_root(Communicator const& comm, Work const& work) {
-  together(comm, [&] {
+  check_collectively(comm, [&] {
     if (comm.rank() == 0) work();
   });
 }

@@ -8,7 +8,7 @@
 
 #include "kordis/core/error.hpp"
 #include "kordis/mesh/detail/topology.hpp"
-#include "kordis/parallel/detail/scatter.hpp"
+#include "kordis/parallel/detail/mesh_piece.hpp"
 
 namespace kordis::detail {
 

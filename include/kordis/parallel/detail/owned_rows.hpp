@@ -58,7 +58,7 @@ inline HaloPlan plan_ghost_rows(Communicator const& comm, std::vector<std::int64
     copies[owner].push_back(place++);
     wanted[owner].push_back(static_cast<std::int32_t>(row - first_of(owner)));
   }
-  return {comm, IndexRuns::from(swap_lists(comm, std::move(wanted))), IndexRuns::from(copies)};
+  return {comm, IndexRuns::from(all_to_all(comm, std::move(wanted))), IndexRuns::from(copies)};
 }
 
 /// The listed rows of `a` with columns renamed by `column_of`, where -1 drops one, plus `extra`,
@@ -177,7 +177,7 @@ class RowCollector {
       }
     }
     std::vector<Entry> entries;
-    for (auto const& list : swap_lists(comm_, std::move(outgoing))) {
+    for (auto const& list : all_to_all(comm_, std::move(outgoing))) {
       entries.insert(entries.end(), list.begin(), list.end());
     }
     return entries;

@@ -148,8 +148,8 @@ Discretisation<Exec> grid_discretisation(Exec const& exec, GridBlock const& bloc
                                          Tensor const& tensor, double inset,
                                          CsrMatrix<Exec>& mass) {
   GridMatrices<Exec> local;
-  together(block.partition().communicator(),
-           [&] { local = assemble_grid(exec, block.shape(), tensor, inset); });
+  check_collectively(block.partition().communicator(),
+                     [&] { local = assemble_grid(exec, block.shape(), tensor, inset); });
   if (inset > 0) mass = local.mass;
   return nodal_discretisation(exec, block.points(exec), block.partition(), local.stiffness,
                               local.lumped_mass);

@@ -73,7 +73,7 @@ class TetCellBuilder {
     order_cells(tets);
     ends_ = number_rows_by_rank(comm_, length(tets), cells_.numbering);
     across_ = match_local_faces(exec, cells_.corners, length(points), first());
-    together(comm_, [&] { require_manifold(points); });
+    check_collectively(comm_, [&] { require_manifold(points); });
     match_remote_faces();
     add_ghosts();
   }
@@ -175,7 +175,7 @@ class TetCellBuilder {
           {{ids[v[0]], ids[v[1]], ids[v[2]]}, 4 * first() + static_cast<std::int64_t>(slot)});
     }
     std::vector<Face> met;
-    for (auto const& list : swap_lists(comm_, std::move(offered)))
+    for (auto const& list : all_to_all(comm_, std::move(offered)))
       met.insert(met.end(), list.begin(), list.end());
     std::sort(met.begin(), met.end(),
               [](Face const& a, Face const& b) { return a.points < b.points; });
@@ -187,7 +187,7 @@ class TetCellBuilder {
       pairs[rank_of_row(ends_, a / 4)].push_back({a, b / 4});
       pairs[rank_of_row(ends_, b / 4)].push_back({b, a / 4});
     }
-    for (auto const& list : swap_lists(comm_, std::move(pairs))) {
+    for (auto const& list : all_to_all(comm_, std::move(pairs))) {
       for (auto const& [slot, cell] : list) border_across_[slot - 4 * first()] = cell;
     }
     copy_across<Kokkos::HostSpace, typename Exec::memory_space>(

@@ -25,7 +25,7 @@ Discretisation<Exec> tet_discretisation(Exec const& exec, Points const& points, 
   CsrMatrix<Exec> stiffness;
   auto const mass =
       uninitialized<Array<double, Exec>>(exec, "kordis::tissue::mass", partition.local_points());
-  together(partition.communicator(), [&] {
+  check_collectively(partition.communicator(), [&] {
     require_extent("points", points, 0, partition.local_points());
     lumped_mass(exec, points, tets, mass);
     require_diffusivity(exec, points, tets, diffusivity);

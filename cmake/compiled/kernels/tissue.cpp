@@ -1,0 +1,1 @@
+#include "kordis/core/detail/linkage.hpp"

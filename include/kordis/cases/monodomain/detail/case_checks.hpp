@@ -1,0 +1,72 @@
+#pragma once
+
+// What is wrong with a case that its file alone does not show.
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "kordis/cases/monodomain/detail/grid_domain.hpp"
+#include "kordis/core/detail/memory.hpp"
+
+namespace kordis::detail {
+
+inline void warn_of_uneven_spacing(MonodomainCase::Mesh const& box,
+                                   cases::Reporter const& reporter) {
+  for (double const side : box.box_mm) {
+    double const cubes = side > 0 ? in_steps(side, box.spacing_mm) : 0;
+    if (cubes == std::round(cubes)) continue;
+    reporter.warning(text("the spacing does not divide the side of ", side, " mm, which gets ",
+                          side / std::max(1.0, std::round(cubes)), " mm"));
+  }
+}
+
+/// Compares the mean edge with the width of a front in the slowest direction, which is how far the
+/// voltage diffuses during an upstroke of about a millisecond.
+inline void report_resolution(MonodomainCase const& setup, cases::Summary& summary,
+                              cases::Reporter const& reporter) {
+  double const edge_mm = summary["mean_edge_mm"].get<double>();
+  for (auto const& conduction : setup.conductions) {
+    auto const& given = conduction.given();
+    double const least = *std::min_element(given.begin(), given.end());
+    bool const is_tuned = conduction.velocity_mm_per_ms.has_value();
+    // Tuning widens the front; what counts is the width that a fine mesh would give.
+    double const front_mm =
+        is_tuned ? least / 2 : std::sqrt(setup.diffusivities_of({least, least, least}).x);
+    if (&conduction == &setup.conductions.front()) {
+      summary["front_width_mm"] = front_mm;
+      reporter.note(text(summary["points"], " nodes",
+                         summary.contains("tets") ? text(", ", summary["tets"], " tets") : "",
+                         "; mean edge ", edge_mm, " mm, front width ", front_mm, " mm"));
+    }
+    if (edge_mm <= 3 * front_mm) continue;
+    reporter.warning(text("the mesh is coarse for ", conduction.region, ": its mean edge of ",
+                          edge_mm, " mm is over three times the width of the front",
+                          is_tuned
+                              ? ". Tuning restores the velocity of plane waves along the three "
+                                "axes, but not the shape of the front, nor where conduction "
+                                "blocks, which decides reentry. Refine it to check a verdict"
+                              : ", so conduction will be too slow and may block. Refine it, or "
+                                "give velocity_mm_per_ms in place of the conductivities"));
+  }
+}
+
+/// Collective. Supposes that the ranks get equal shares of the cells.
+inline void require_memory_for(Communicator const& comm, double cells, double bytes_per_cell) {
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  auto const hosts = all_gather(comm, host);
+  double const share =
+      static_cast<double>(std::count(hosts.begin(), hosts.end(), host)) / comm.size();
+  constexpr double for_diffusion = 150;  // the least that any scheme takes
+  check_collectively(comm, [&] {
+    require_memory(text("a tissue of ", static_cast<std::int64_t>(cells), " cells",
+                        share < 1 ? ", on each machine," : ""),
+                   share * cells * (bytes_per_cell + for_diffusion),
+                   "Use more machines, or a smaller case");
+  });
+}
+
+}  // namespace kordis::detail

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "kordis/cases/monodomain/detail/cable_spacings.hpp"
+#include "kordis/cases/monodomain/detail/region_labels.hpp"
+#include "kordis/io/detail/xdmf/series.hpp"
+#include "kordis/io/mesh_data.hpp"
+#include "kordis/parallel/detail/mesh_piece.hpp"
+#include "kordis/tissue/probes.hpp"
+
+namespace kordis::detail {
+
+/// A field at the points of the whole domain, and the title and file of its picture, if it has one.
+struct ResultField {
+  std::string name;
+  std::vector<double> values;
+  std::string title = {};
+  std::string picture = {};
+};
+
+/// Collective. Moves rows between rank 0, which has `rows` of them, and ranks that hold these.
+template <class Ids>
+ScatterPlan scatter_plan_of(Communicator const& comm, Ids const& ids, std::int64_t rows) {
+  std::vector<std::vector<std::int32_t>> to_root(comm.size());
+  to_root[0].assign(ids.begin(), ids.end());
+  return {comm, all_to_all(comm, std::move(to_root)),
+          static_cast<std::size_t>(comm.rank() == 0 ? rows : 0)};
+}
+
+/// Where a case's tissue is: on tets that rank 0 reads and deals out, or on a grid built in place.
+template <class Exec>
+class TissueDomain {
+ public:
+  virtual ~TissueDomain() = default;
+
+  // Collective.
+
+  /// Once only, as it gives up the directions. The global ids of its cells are their numbers in the
+  /// whole mesh. The first argument's type is the precision.
+  virtual Diffusion<Exec, double> diffusion(double, LinearSolver<Exec> const& solver) = 0;
+  virtual Diffusion<Exec, float> diffusion(float, LinearSolver<Exec> const& solver) = 0;
+  virtual void add_probe(Probes<Exec>& probes, Point const& position) const = 0;
+  /// From local points to the whole domain's, on rank 0.
+  virtual std::vector<double> gather(std::vector<double> local) const = 0;
+
+  // On any rank.
+
+  virtual Partition const& partition() const = 0;
+  CellLabels const& labels() const { return labels_; }
+
+  // On rank 0.
+
+  virtual cases::Summary summary() const = 0;
+  /// Tells meshes apart, and has the count of the whole domain's "cells".
+  virtual cases::Summary signature() const = 0;
+  /// Along fiber, sheet and normal: the spacing of a cable that errs as this mesh does.
+  virtual Point cable_spacings(Vec3<double> const& diffusivities) const = 0;
+  virtual SeriesMesh series_mesh(bool surface_only) const = 0;
+  /// Once only, as it gives up the mesh.
+  virtual void write(Path const& vtu, std::vector<ResultField> fields) = 0;
+
+ protected:
+  CellLabels labels_;
+};
+
+}  // namespace kordis::detail

@@ -1,0 +1,178 @@
+#pragma once
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "kordis/io/detail/tidy.hpp"
+#include "kordis/io/detail/vtk/vtu_writer.hpp"
+
+namespace kordis::detail {
+
+/// An unstructured grid as the XML and the legacy format hold it. Arrays have a row for each point
+/// or cell, and there is a type for each end; nothing else has been checked.
+struct VtkGrid {
+  std::vector<double> coordinates;
+  std::vector<std::int32_t> types;
+  std::vector<std::int64_t> ends;  ///< of each cell in `nodes`
+  std::vector<std::int32_t> nodes;
+  NamedArrays point_data;
+  NamedArrays cell_data;
+  NamedArrays field_data;
+  std::vector<std::string> skipped_arrays;
+
+  std::size_t points() const { return coordinates.size() / 3; }
+};
+
+inline std::string vtk_cell_name(int type) {
+  static std::map<int, char const*> const names{
+      {0, "empty cells"}, {1, "vertices"},        {2, "vertices"},     {3, "lines"},
+      {4, "lines"},       {6, "triangle strips"}, {7, "polygons"},     {8, "pixels"},
+      {9, "quadrangles"}, {11, "voxels"},         {12, "hexahedra"},   {13, "prisms"},
+      {14, "pyramids"},   {21, "lines"},          {23, "quadrangles"}, {25, "hexahedra"},
+      {26, "prisms"},     {27, "pyramids"},       {28, "quadrangles"}, {29, "hexahedra"},
+      {42, "polyhedra"}};
+  auto const found = names.find(type);
+  return found != names.end() ? found->second : text("cells of VTK type ", type);
+}
+
+/// Takes a grid's tets, tags and surfaces, and leaves the tidying to the caller.
+class VtkMesh {
+ public:
+  VtkMesh(std::string file, VtkGrid grid) : file_(std::move(file)) {
+    take_points(std::exchange(grid.coordinates, {}));
+    data.point_data = std::move(grid.point_data);
+    data.cell_data = std::move(grid.cell_data);
+    take_cells(grid, take_tags());
+    take_surfaces(grid.field_data);
+    for (auto& name : grid.skipped_arrays) name = excerpt(name);
+    if (!grid.skipped_arrays.empty()) {
+      data.notes.push_back(text(file_, ": left out the arrays ", join(grid.skipped_arrays),
+                                ", which lack a number for each point or cell"));
+    }
+  }
+
+  io::MeshData tidied() {
+    tidy(data, file_, unusable_);
+    return std::move(data);
+  }
+
+  io::MeshData data;
+
+ private:
+  template <class... Parts>
+  [[noreturn]] void fail(Parts const&... parts) const {
+    throw InputError(text(file_, ": ", parts...));
+  }
+
+  void take_points(std::vector<double> const& xyz) {
+    data.mesh.points.resize(xyz.size() / 3);
+    for (std::size_t i = 0; i < xyz.size(); ++i) {
+      if (!std::isfinite(xyz[i])) fail("point ", i / 3, " is not finite");
+      data.mesh.points[i / 3][i % 3] = xyz[i];
+    }
+  }
+
+  std::vector<std::int32_t> take_tags() {
+    for (char const* name : {"tag", "elemtag", "gmsh:physical", "cellentityids", "material", "tags",
+                             "elemtags", "materialid", "materialids", "medit:ref", "tetgen:ref"}) {
+      for (auto it = data.cell_data.begin(); it != data.cell_data.end(); ++it) {
+        auto const& array = it->second;
+        if (lowercase(it->first) != name || array.components != 1 || !all_whole(array.values))
+          continue;
+        std::vector<std::int32_t> tags(array.values.begin(), array.values.end());
+        data.cell_data.erase(it);
+        return tags;
+      }
+    }
+    return {};
+  }
+
+  bool is_point(double v) const {
+    return v >= 0 && v < static_cast<double>(data.mesh.points.size());
+  }
+
+  void take_cells(VtkGrid const& grid, std::vector<std::int32_t> const& tags) {
+    auto& mesh = data.mesh;
+    std::size_t const cells = grid.types.size();
+    std::vector<std::int32_t> kept;
+    for (std::size_t c = 0; c < cells; ++c) {
+      std::int64_t const first = c == 0 ? 0 : grid.ends[c - 1];
+      if (grid.ends[c] < first || grid.ends[c] > static_cast<std::int64_t>(grid.nodes.size())) {
+        fail("the offset of cell ", c, " is damaged");
+      }
+      std::int64_t const nodes = grid.ends[c] - first;
+      auto const corner = [&](int k) {
+        auto const v = grid.nodes[first + k];
+        if (!is_point(v))
+          fail("cell ", c, " uses point ", v, ", but there are ", mesh.points.size());
+        return v;
+      };
+      // Quadratic, Lagrange and Bezier cells have their corners first.
+      int const type = grid.types[c];
+      bool const is_tet = type == 10 || type == 24 || type == 71 || type == 78;
+      bool const is_triangle = type == 5 || type == 22 || type == 34 || type == 69 || type == 76;
+      if ((is_tet && nodes < 4) || (is_triangle && nodes < 3) || (type == 10 && nodes > 4)) {
+        fail("cell ", c, " has ", nodes, " points, which does not fit its type ", type);
+      }
+      int const tag = tags.empty() ? 0 : tags[c];
+      if (is_tet) {
+        mesh.tets.push_back({corner(0), corner(1), corner(2), corner(3)});
+        mesh.tet_tags.push_back(tag);
+        kept.push_back(static_cast<std::int32_t>(c));
+      } else if (is_triangle) {
+        add_triangle(mesh, tag, {corner(0), corner(1), corner(2)}, unusable_);
+      } else {
+        ++unusable_[vtk_cell_name(type)];
+      }
+    }
+    if (kept.size() < cells) keep_rows(data.cell_data, kept);
+  }
+
+  void take_surfaces(NamedArrays const& fields) {
+    auto const stamp = fields.find("kordis_tags");
+    if (stamp == fields.end()) return;
+    auto& mesh = data.mesh;
+    auto const& written = stamp->second.values;
+    if (written.size() < 3 || written[0] != vtu_tags_version) {
+      fail("its tags were written by a newer Kordis, or are damaged");
+    }
+    // Other tools copy field data through filters that renumber the points.
+    if (written[1] != static_cast<double>(mesh.points.size()) ||
+        written[2] != static_cast<double>(mesh.tets.size())) {
+      data.notes.push_back(file_ +
+                           ": the mesh was changed by another tool, so its surfaces are left out");
+      return;
+    }
+    for (auto const& [name, array] : fields) {
+      std::size_t const colon = name.find(':');
+      std::size_t const second = name.find(':', colon + 1);
+      int tag = 0;
+      if (second == std::string::npos ||
+          std::from_chars(&name[colon + 1], &name[second], tag).ptr != &name[second]) {
+        continue;
+      }
+      if (name.substr(0, colon) == "volume") mesh.volume_names[tag] = name.substr(second + 1);
+      if (name.substr(0, colon) != "surface") continue;
+      auto& surface = mesh.surfaces[tag];
+      surface.name = name.substr(second + 1);
+      surface.triangles.resize(array.values.size() / 3);
+      for (std::size_t i = 0; i < 3 * surface.triangles.size(); ++i) {
+        double const v = array.values[i];
+        if (!is_point(v))
+          fail("array ", excerpt(name), " uses point ", v, ", but there are ", mesh.points.size());
+        surface.triangles[i / 3][i % 3] = static_cast<std::int32_t>(v);
+      }
+    }
+  }
+
+  std::string file_;
+  UnusableCells unusable_;
+};
+
+}  // namespace kordis::detail
