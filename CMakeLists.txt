@@ -7,6 +7,7 @@ project(Kordis VERSION ${kordis_version} LANGUAGES CXX
         DESCRIPTION "Portable kernels for computational cardiology")
 
 set(KORDIS_WITH_TRILINOS AUTO CACHE STRING "Kordis::trilinos: ON, OFF or AUTO")
+set(KORDIS_WITH_KOKKOS_KERNELS AUTO CACHE STRING "Kordis::kokkos_kernels: ON, OFF or AUTO")
 set(KORDIS_WITH_MPI AUTO CACHE STRING "Kordis::mpi: ON, OFF or AUTO")
 set(KORDIS_WITH_IO AUTO CACHE STRING "Kordis::io, which the drivers need: ON, OFF or AUTO")
 set(KORDIS_REQUIRE_BACK_END "" CACHE STRING "Stop unless Kokkos has this back end, such as CUDA")
@@ -32,6 +33,7 @@ kordis_define_targets("${PROJECT_SOURCE_DIR}/include" "")
 if(kordis_missing)
   message(FATAL_ERROR "Kordis: ${kordis_missing}")
 endif()
+include(cmake/KordisCompiled.cmake)
 if(KORDIS_REQUIRE_BACK_END AND NOT KORDIS_REQUIRE_BACK_END IN_LIST Kokkos_DEVICES)
   message(FATAL_ERROR "Kordis: the Kokkos in ${Kokkos_DIR} has ${Kokkos_DEVICES}, and no "
                       "${KORDIS_REQUIRE_BACK_END}. Delete ${PROJECT_BINARY_DIR} and set Kokkos_ROOT.")

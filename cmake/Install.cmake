@@ -7,7 +7,9 @@ write_basic_package_version_file(KordisConfigVersion.cmake COMPATIBILITY AnyNewe
 
 install(DIRECTORY include/kordis TYPE INCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/KordisConfig.cmake ${PROJECT_BINARY_DIR}/KordisConfigVersion.cmake
-              cmake/KordisTargets.cmake cmake/KordisIo.cmake DESTINATION ${config_dir})
+              cmake/KordisTargets.cmake cmake/KordisIo.cmake cmake/KordisCompiled.cmake
+        DESTINATION ${config_dir})
+install(DIRECTORY cmake/compiled DESTINATION ${config_dir})
 install(DIRECTORY examples/cases DESTINATION ${CMAKE_INSTALL_DATADIR}/kordis)
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)

@@ -1,5 +1,5 @@
-# Finds the dependencies and defines Kordis::kordis, ::mpi, ::trilinos and ::io. The source tree and
-# the installed package both use it, so one installation serves whichever Kokkos its user has.
+# Finds the dependencies and defines Kordis::kordis and the optional targets. The source tree and the
+# installed package both use it, so one installation serves whichever Kokkos its user has.
 
 include("${CMAKE_CURRENT_LIST_DIR}/KordisIo.cmake")
 
@@ -27,7 +27,8 @@ macro(kordis_absent option needs)
 endmacro()
 
 macro(kordis_find_kokkos)
-  if(KORDIS_WITH_TRILINOS AND NOT KORDIS_WITH_TRILINOS STREQUAL AUTO)
+  if(KORDIS_WITH_TRILINOS AND (NOT KORDIS_WITH_TRILINOS STREQUAL AUTO OR
+                               (DEFINED Trilinos_ROOT AND NOT TARGET Kokkos::kokkos)))
     # First, so that the Kokkos found is the one that Trilinos was built on.
     find_package(Trilinos QUIET COMPONENTS Tpetra Belos MueLu)
   endif()
@@ -65,6 +66,27 @@ macro(kordis_define_mpi imported)
   endif()
 endmacro()
 
+macro(kordis_define_kokkos_kernels imported)
+  if(NOT TARGET Kokkos::kokkoskernels AND NOT KokkosKernels_LIBRARIES AND NOT TARGET KokkosKernels::all_libs)
+    # Only beside the Kokkos found, or where the user says: another one was built on another Kokkos.
+    find_package(KokkosKernels QUIET PATHS "${Kokkos_DIR}/.." NO_SYSTEM_ENVIRONMENT_PATH NO_CMAKE_SYSTEM_PATH)
+  endif()
+  set(kordis_sparse "")
+  if(TARGET Kokkos::kokkoskernels)
+    set(kordis_sparse LINK Kokkos::kokkoskernels)
+  elseif(TARGET KokkosKernels::all_libs)
+    set(kordis_sparse LINK KokkosKernels::all_libs)
+  elseif(KokkosKernels_LIBRARIES)
+    set(kordis_sparse LINK ${KokkosKernels_LIBRARIES} INCLUDE ${KokkosKernels_INCLUDE_DIRS})
+  endif()
+  if(kordis_sparse)
+    kordis_add_target(kokkos_kernels "${imported}" ${kordis_sparse} LINK Kordis::kordis DEFINE KORDIS_HAVE_KOKKOS_KERNELS)
+    list(APPEND kordis_components kokkos_kernels)
+  else()
+    kordis_absent(KOKKOS_KERNELS "Kokkos Kernels")
+  endif()
+endmacro()
+
 macro(kordis_define_trilinos imported)
   if(MueLu_LIBRARIES AND TARGET Kordis::mpi)
     kordis_add_target(trilinos "${imported}" LINK Kordis::mpi ${MueLu_LIBRARIES} ${Belos_LIBRARIES}
@@ -91,6 +113,9 @@ macro(kordis_define_targets include_dir imported)
     kordis_find_metis()
     if(KORDIS_WITH_MPI)
       kordis_define_mpi("${imported}")
+    endif()
+    if(KORDIS_WITH_KOKKOS_KERNELS)
+      kordis_define_kokkos_kernels("${imported}")
     endif()
     if(KORDIS_WITH_TRILINOS)
       kordis_define_trilinos("${imported}")

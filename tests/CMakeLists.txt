@@ -35,7 +35,8 @@ foreach(folder core mesh fem fibers cells tissue calcium grid)
 endforeach()
 kordis_add_test(kernels-slow slow test-kernels "[slow]")
 
-kordis_add_test_program(test-solvers solvers/solver_test.cpp potential/potential_test.cpp LINK kordis_solvers)
+kordis_add_test_program(test-solvers solvers/solver_test.cpp potential/potential_test.cpp
+                        LINK kordis_solvers kordis_matrix_free_solvers)
 foreach(folder solvers potential)
   kordis_add_test(${folder} solvers test-solvers "[${folder}]")
 endforeach()

@@ -76,7 +76,8 @@ void plain_scalar(benchmark::State& state) {
   std::fill_n(constants.factors.column, Model::current_names.size(), -1);
   scalar_rate = measure(state, niederer_cells, [&] {
     for (std::int64_t i = 0; i < niederer_cells; ++i) {
-      detail::one_stage_step<detail::Pack<double, 1>, false>(
+      using Scalar = detail::Pack<double, 1>;
+      detail::one_stage_step<Scalar, detail::DirectTerms<Model, Scalar>>(
           constants, {&voltage(i), &states(i, 0), static_cast<std::int64_t>(states.stride(1)),
                       nullptr, nullptr, 0});
     }

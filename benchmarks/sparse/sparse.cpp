@@ -5,7 +5,7 @@
 #include "kordis/solvers/dirichlet.hpp"
 #include "kordis/sparse/ellpack.hpp"
 #include "solvers.hpp"
-#ifdef KORDIS_HAVE_TRILINOS
+#ifdef KORDIS_HAVE_KOKKOS_KERNELS
 #include "kordis/sparse/kokkos_kernels.hpp"
 #endif
 
@@ -77,7 +77,7 @@ void add_sparse_benchmarks() {
   add_product("csr", [](auto const& csr) {
     return [csr](Vector const& x, Vector const& y) { multiply(Exec(), csr, x, y); };
   });
-#ifdef KORDIS_HAVE_TRILINOS
+#ifdef KORDIS_HAVE_KOKKOS_KERNELS
   add_product("csr-kokkos-kernels", [](auto const& csr) {
     return [a = to_kokkos_kernels(Exec(), csr, csr.rows())](Vector const& x, Vector const& y) {
       KokkosSparse::spmv("N", 1.0, a, x, 0.0, y);

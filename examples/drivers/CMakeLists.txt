@@ -1,7 +1,16 @@
-# Slow to compile, so each is compiled once, for the drivers, tests and benchmarks.
+# What the drivers, tests and benchmarks can name.
+add_library(kordis_offered INTERFACE)
+target_link_libraries(kordis_offered INTERFACE kordis_program kordis_compiled_kernels)
+target_include_directories(kordis_offered INTERFACE .)
+target_compile_definitions(kordis_offered INTERFACE $<$<TARGET_EXISTS:kordis_trilinos>:KORDIS_HAVE_TRILINOS>
+                           $<$<TARGET_EXISTS:kordis_kokkos_kernels>:KORDIS_HAVE_KOKKOS_KERNELS>)
+
 add_library(kordis_solvers STATIC EXCLUDE_FROM_ALL solvers.cpp)
-target_link_libraries(kordis_solvers PUBLIC kordis_program $<TARGET_NAME_IF_EXISTS:kordis_trilinos>)
-target_include_directories(kordis_solvers PUBLIC .)
+target_link_libraries(kordis_solvers PUBLIC kordis_offered $<TARGET_NAME_IF_EXISTS:kordis_compiled_trilinos>
+                      $<TARGET_NAME_IF_EXISTS:kordis_compiled_kokkos_kernels>)
+add_library(kordis_matrix_free_solvers STATIC EXCLUDE_FROM_ALL matrix_free_solvers.cpp)
+target_link_libraries(kordis_matrix_free_solvers PUBLIC kordis_offered $<TARGET_NAME_IF_EXISTS:kordis_trilinos>)
+kordis_optimise_lightly(kordis_solvers)
 
 add_subdirectory(models)
 
@@ -12,15 +21,12 @@ if(NOT KORDIS_BUILD_EXAMPLES OR NOT TARGET Kordis::io OR NOT CLI11_FOUND)
 endif()
 
 add_library(kordis_driver STATIC driver.cpp)
-target_link_libraries(kordis_driver PUBLIC kordis_program Kordis::io CLI11::CLI11)
+target_link_libraries(kordis_driver PUBLIC kordis_offered Kordis::io CLI11::CLI11)
 if(TARGET Kordis::mpi)
   target_sources(kordis_driver PRIVATE world_mpi.cpp)
   target_link_libraries(kordis_driver PRIVATE Kordis::mpi)
 else()
   target_sources(kordis_driver PRIVATE world_serial.cpp)
-endif()
-if(TARGET Kordis::trilinos)
-  target_compile_definitions(kordis_driver PRIVATE KORDIS_HAVE_TRILINOS)
 endif()
 
 add_library(kordis_tissue STATIC tissue.cpp)
@@ -38,11 +44,12 @@ endfunction()
 
 kordis_add_driver(mesh)
 kordis_add_driver(measure)
-kordis_add_driver(potential kordis_solvers)
+kordis_add_driver(potential kordis_matrix_free_solvers)
 kordis_add_driver(fibers kordis_solvers)
 kordis_add_driver(cell kordis_models)
 kordis_add_driver(monodomain kordis_tissue kordis_models)
 kordis_add_driver(calcium kordis_tissue kordis_models)
+kordis_optimise_lightly(kordis_driver kordis_tissue kordis-monodomain kordis-cell)
 
 if(KORDIS_INSTALL)
   set(cellml_dir ${CMAKE_INSTALL_DATADIR}/kordis/cellml)

@@ -11,6 +11,7 @@
 #include "console.hpp"
 #include "kordis/core/error.hpp"
 #include "kordis/core/version.hpp"
+#include "kordis/parallel/devices.hpp"
 #include "record.hpp"
 #include "solvers.hpp"
 #include "world.hpp"
@@ -99,6 +100,14 @@ void write_record(Summary const& summary, kordis::cases::FileLog const& log,
   kordis::cases::write_summary(path, summary);
 }
 
+void report_device(Context const& context) {
+  if (Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible) return;
+  std::string const name = kordis::device_name(context.exec);
+  context.reporter.note("running on " + name);
+  if (kordis::ranks_sharing_memory(context.exec, context.comm) == 1) return;
+  context.reporter.warning("ranks share a device, " + name + ", and so take turns on it; start one rank for each device");
+}
+
 void run(Program const& program, CommonOptions const& options, CLI::App& app,
          std::vector<std::string> const& command, bool is_root) {
   Console console(options.quiet, options.progress_style());
@@ -109,12 +118,14 @@ void run(Program const& program, CommonOptions const& options, CLI::App& app,
     context.comm = {};
     if (!is_root) return;
   }
+  report_device(context);
   auto const settings = settings_of(app);
   kordis::cases::FileLog const log;
   auto summary = program.run(context);
   if (!is_root) return;
   summary["version"] = kordis::version();
   summary["back_end"] = kordis::describe_back_end(context.exec);
+  summary["device"] = kordis::device_name(context.exec);
   summary["ranks"] = context.comm.size();
   summary["run"] = describe_run(program.name, command, settings, log);
   for (auto const& input : other_inputs(program.files(), log))

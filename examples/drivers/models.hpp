@@ -4,7 +4,7 @@
 
 namespace driver {
 
-/// The built-in models, and those of KORDIS_EXTRA_MODELS. Each is compiled in a file of its own.
+/// The built-in models, and those of KORDIS_EXTRA_MODELS.
 kordis::ModelCatalog<> const& models();
 
 }  // namespace driver

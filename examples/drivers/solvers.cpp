@@ -1,11 +1,12 @@
 #include "solvers.hpp"
 
 #include "kordis/solvers/pcg.hpp"
+#ifdef KORDIS_HAVE_KOKKOS_KERNELS
+#include "kordis/solvers/kokkos_kernels.hpp"
+#endif
 #ifdef KORDIS_HAVE_TRILINOS
 #include <Teuchos_XMLParameterListCoreHelpers.hpp>
 
-#include "kordis/potential/belos.hpp"
-#include "kordis/solvers/kokkos_kernels.hpp"
 #include "kordis/solvers/muelu.hpp"
 #endif
 
@@ -16,8 +17,10 @@ kordis::LinearSolver<Kokkos::DefaultExecutionSpace> make_solver(
   if (name != "muelu" && !muelu_xml.empty())
     throw kordis::InputError("--muelu-xml needs --solver muelu");
   if (name == "pcg") return kordis::pcg_solver(options);
-#ifdef KORDIS_HAVE_TRILINOS
+#ifdef KORDIS_HAVE_KOKKOS_KERNELS
   if (name == "pcg-csr") return kordis::pcg_csr_solver(options);
+#endif
+#ifdef KORDIS_HAVE_TRILINOS
   if (name != "muelu") throw kordis::InputError("there is no solver named '" + name + "'");
   Teuchos::ParameterList parameters;
   try {
@@ -28,17 +31,8 @@ kordis::LinearSolver<Kokkos::DefaultExecutionSpace> make_solver(
   return kordis::muelu_solver(options, parameters);
 #else
   throw kordis::InputError("the solver " + name +
-                           " needs Trilinos, which this build lacks; use pcg");
+                           " needs " + (name == "pcg-csr" ? "Kokkos Kernels" : "Trilinos") + ", which this build lacks; use pcg");
 #endif
-}
-
-kordis::MatrixFreeSolver make_matrix_free_solver(std::string const& name,
-                                                 kordis::SolverOptions const& options) {
-  if (name == "gmres") return kordis::gmres_solver(options);
-#ifdef KORDIS_HAVE_TRILINOS
-  if (name == "belos") return kordis::belos_gmres_solver(options);
-#endif
-  throw kordis::InputError("this build has no solver named '" + name + "'; use gmres");
 }
 
 }  // namespace driver

@@ -8,17 +8,26 @@
 
 namespace driver {
 
+// clang-format off
+inline constexpr std::array solver_names{
 #ifdef KORDIS_HAVE_TRILINOS
-inline constexpr char const* default_solver = "muelu";
-inline constexpr std::array solver_names{"muelu", "pcg", "pcg-csr"};
+    "muelu",
+#endif
+    "pcg",
+#ifdef KORDIS_HAVE_KOKKOS_KERNELS
+    "pcg-csr",
+#endif
+};
+// clang-format on
+inline constexpr char const* default_solver = solver_names[0];
+
+#ifdef KORDIS_HAVE_TRILINOS
 inline constexpr char const* default_matrix_free_solver = "belos";
 #else
-inline constexpr char const* default_solver = "pcg";
-inline constexpr std::array solver_names{"pcg"};
 inline constexpr char const* default_matrix_free_solver = "gmres";
 #endif
 
-/// One of `solver_names`. It has a file of its own, as MueLu is slow to compile.
+/// One of `solver_names`.
 kordis::LinearSolver<Kokkos::DefaultExecutionSpace> make_solver(
     std::string const& name, kordis::SolverOptions const& options,
     std::string const& muelu_xml = "");

@@ -1,5 +1,5 @@
-set(models luo_rudy_1991 ten_tusscher_2006 ohara_rudy_2011 mitchell_schaeffer_2003)
-list(TRANSFORM models APPEND .cpp OUTPUT_VARIABLE sources)
+set(models "")
+set(sources "")
 
 if(KORDIS_EXTRA_MODELS)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
@@ -35,5 +35,5 @@ endforeach()
 configure_file(catalog.cpp.in catalog.cpp @ONLY)
 
 add_library(kordis_models STATIC EXCLUDE_FROM_ALL ${sources} ${CMAKE_CURRENT_BINARY_DIR}/catalog.cpp)
-target_link_libraries(kordis_models PUBLIC kordis_program)
+target_link_libraries(kordis_models PUBLIC kordis_program kordis_compiled_models)
 target_include_directories(kordis_models PUBLIC ..)

@@ -1,89 +1,18 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
 
+#include "kordis/cells/detail/pointwise_population.hpp"
 #include "kordis/cells/population.hpp"
-#include "kordis/cells/stepper.hpp"
 
 namespace kordis {
-namespace detail {
 
-template <class Model, class Exec, class Real>
-class PointwisePopulation final : public Population<Exec, Real> {
-  using Base = Population<Exec, Real>;
-  using Stepper = CellStepper<Model, Exec, Real>;
-  using States = Kokkos::View<Real**, Kokkos::LayoutLeft, typename Exec::memory_space>;
-
- public:
-  PointwisePopulation(Model const& model, CellOptions options, CellFactors<Exec> factors)
-      : model_(model), options_(std::move(options)), factors_(std::move(factors)) {}
-
-  void start(Exec const& exec, Array<Real, Exec> const& voltage, double dt_ms) override {
-    stepper_.emplace(exec, model_, dt_ms, options_);
-    for (auto const& [current, factors] : factors_) {
-      require_extent(current.c_str(), factors, 0, length(voltage));
-      stepper_->scale_current(exec, current, factors);
-    }
-    // An odd number of cache lines between columns keeps them aligned, and out of one cache set.
-    constexpr std::int64_t line = 128 / sizeof(Real);
-    std::int64_t const padded = ((length(voltage) + line - 1) / line | 1) * line;
-    auto const storage =
-        uninitialized<States>(exec, "kordis::cells::states", padded, Stepper::state_columns);
-    states_ = Kokkos::subview(storage, std::pair<std::int64_t, std::int64_t>(0, length(voltage)),
-                              Kokkos::ALL);
-    stepper_->initialize(exec, voltage, states_);
-  }
-
-  void advance(Exec const& exec, typename Base::Step const& step) override {
-    stepper_->advance(exec,
-                      CellMemory<Real>{strided<Real>(step.voltage),
-                                       strided<Real>(states_),
-                                       strided<Real const>(step.stimulus),
-                                       {},
-                                       0,
-                                       step.first,
-                                       step.last},
-                      Real(0));
-  }
-
-  std::vector<std::string> variable_names() const override {
-    return {Model::state_names.begin() + 1, Model::state_names.end()};
-  }
-
-  void read(Exec const& exec, std::string_view name,
-            Array<double, Exec> const& out) const override {
-    require_extent("out", out, 0, length(states_));
-    copy_rows(exec, Kokkos::subview(states_, Kokkos::ALL, Stepper::column(name)), out);
-  }
-
-  typename Base::SavedStates save(Exec const& exec) const override {
-    auto saved = uninitialized<typename Base::SavedStates>(exec, "kordis::cells::saved",
-                                                           length(states_), Stepper::state_columns);
-    copy_rows(exec, states_, saved);
-    return saved;
-  }
-
-  void load(Exec const& exec, typename Base::SavedStates const& saved) override {
-    require_shape("saved", saved, length(states_), Stepper::state_columns);
-    copy_rows(exec, saved, states_);
-  }
-
- private:
-  Model model_;
-  CellOptions options_;
-  CellFactors<Exec> factors_;
-  std::optional<Stepper> stepper_;
-  States states_;
-};
-
-}  // namespace detail
-
-/// A population whose cells all follow one model.
+/// A population whose cells all follow one model. It gets its cells when a tissue, or `PacedCells`,
+/// starts it, and only then throws for options that do not fit the model. Not collective.
+///
+/// \param model   is copied
+/// \param options the method, and what all cells share
+/// \param factors on currents, each with one entry for each cell
 template <class Exec = Kokkos::DefaultExecutionSpace, class Real = double, class Model>
 std::unique_ptr<Population<Exec, Real>> make_population(Model const& model,
                                                         CellOptions const& options = {},

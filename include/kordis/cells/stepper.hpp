@@ -21,8 +21,11 @@ class CellStepper {
   using Shape = detail::Shape<Model>;
 
  public:
+  /// The width of the states. In float, some columns carry the others' rounding errors.
   static constexpr int state_columns = detail::Storage<Model, Real>::columns;
 
+  /// Copies the model, and tabulates it for steps of `dt_ms`. No member is collective.
+  /// \throws InputError for a step that is not positive, or options that do not fit the model
   CellStepper(Exec const& exec, Model const& model, double dt_ms, CellOptions const& options = {})
       : constants_{detail::prepared(model),
                    static_cast<Real>(dt_ms),
@@ -31,6 +34,7 @@ class CellStepper {
                    {},
                    0},
         initial_(detail::initial_state(constants_.model, options.initial_state)) {
+    detail::require_one_vector_width();
     detail::require_positive("the time step", dt_ms);
     auto const factors = detail::current_factors<Model>(options.current_factors);
     for (int k = 0; k < Shape::currents; ++k) {
@@ -40,17 +44,18 @@ class CellStepper {
     if (!options.lookup_tables) return;
     using Exact = detail::Pack<double, 1>;
     auto const gate_column = [&](Exact const& decay_rate) {
-      if (is_generalised()) return decay_rate;
+      if (detail::is_generalised(options.method)) return decay_rate;
       return detail::gate_step<Exact>(decay_rate, dt_ms, options.method == CellMethod::rush_larsen);
     };
     table_ = detail::to_device(
         exec, "kordis::cells::table",
         detail::tabulate<Real, detail::pack_width<Exec, Real>>(constants_.model, gate_column));
-    constants_.table = table_.data();
+    constants_.table = detail::device_pointer<Exec>(table_);
   }
 
   /// Gives a current a factor in each cell, on top of its factor for all. The view is copied, and
   /// fixes the number of cells. Calling this again for a current replaces its factors.
+  /// \throws InputError for an unknown current, or another number of cells than before
   template <class Factors>
   void scale_current(Exec const& exec, std::string_view name, Factors const& factors) {
     static_assert(detail::usable_views<Exec, 1, Factors>);
@@ -67,6 +72,7 @@ class CellStepper {
   }
 
   /// The column of the states that holds a variable, such as "Cai".
+  /// \throws InputError if there is none
   static int column(std::string_view name) {
     int const index = detail::index_of("state", name, Model::state_names);
     if (index == 0) throw InputError("the voltage has a view of its own, and no column");
@@ -74,6 +80,7 @@ class CellStepper {
   }
 
   /// Puts every cell in the model's initial state.
+  /// \throws InputError if the views' extents disagree
   template <class Voltage, class States>
   void initialize(Exec const& exec, Voltage const& voltage, States const& states) const {
     check(voltage, states);
@@ -90,41 +97,37 @@ class CellStepper {
 
   /// One step. `stimulus` in A/F is one number for all cells, or a view with one for each; a
   /// positive one depolarises. Allocates nothing and does not fence.
+  /// \throws InputError if the views' extents disagree
   template <class Voltage, class States, class Stimulus = double>
   void advance(Exec const& exec, Voltage const& voltage, States const& states,
                Stimulus const& stimulus = 0) const {
     check(voltage, states);
     detail::CellMemory<Real> memory{
-        detail::strided<Real>(voltage), detail::strided<Real>(states), {}, {}, 0, 0,
+        detail::strided<Exec, Real>(voltage), detail::strided<Exec, Real>(states), {}, {}, 0, 0,
         detail::length(voltage)};
     if constexpr (std::is_arithmetic_v<Stimulus>) {
       advance(exec, memory, static_cast<Real>(stimulus));
     } else {
       static_assert(detail::usable_views<Exec, 1, Stimulus>);
       detail::require_extent("stimulus", stimulus, 0, detail::length(voltage));
-      memory.stimulus = detail::strided<Real const>(stimulus);
+      memory.stimulus = detail::strided<Exec, Real const>(stimulus);
       advance(exec, memory, Real(0));
     }
   }
 
-  void advance(Exec const& exec, detail::CellMemory<Real> memory, Real uniform_stimulus) const {
+  /// \cond
+  void advance(Exec const& exec, detail::CellMemory<Real> memory, Real uniform_stimulus,
+               detail::PacedSteps<Real> const* paced = nullptr) const {
     auto constants = constants_;
     constants.uniform_stimulus = uniform_stimulus;
-    memory.factors = detail::strided<Real const>(factors_);
+    memory.factors = detail::strided<Exec, Real const>(factors_);
     memory.factor_columns = factors_.extent_int(1);
-    if (is_generalised()) {
-      detail::launch_cells<detail::Generalised>(exec, constants, memory);
-    } else {
-      detail::launch_cells<detail::OneStage>(exec, constants, memory);
-    }
+    detail::launch_cells(exec, constants, memory, paced);
   }
+  /// \endcond
 
  private:
   using FactorTable = Kokkos::View<Real**, Kokkos::LayoutLeft, typename Exec::memory_space>;
-
-  bool is_generalised() const {
-    return constants_.method == CellMethod::grl1 || constants_.method == CellMethod::grl2;
-  }
 
   template <class Voltage, class States>
   void check(Voltage const& voltage, States const& states) const {

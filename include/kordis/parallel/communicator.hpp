@@ -11,14 +11,19 @@ namespace kordis {
 /// `from_mpi` in `kordis/parallel/mpi.hpp` makes one of several ranks.
 class Communicator {
  public:
+  /// This process alone.
   Communicator() : transport_(std::make_shared<detail::Transport>()) {}
-  explicit Communicator(std::shared_ptr<detail::Transport const> transport)
-      : transport_(std::move(transport)) {}
 
+  /// This process' number, from 0.
   int rank() const { return transport_->rank(); }
+  /// How many ranks there are.
   int size() const { return transport_->size(); }
 
+  /// \cond
+  explicit Communicator(std::shared_ptr<detail::Transport const> transport)
+      : transport_(std::move(transport)) {}
   detail::Transport const& transport() const { return *transport_; }
+  /// \endcond
 
  private:
   std::shared_ptr<detail::Transport const> transport_;

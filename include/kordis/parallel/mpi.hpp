@@ -2,122 +2,35 @@
 
 #include <mpi.h>
 
-#include <algorithm>
-#include <cstddef>
 #include <memory>
-#include <vector>
 
-#include "kordis/core/error.hpp"
 #include "kordis/parallel/communicator.hpp"
+#include "kordis/parallel/detail/mpi_transport.hpp"
 
 namespace kordis {
 
+/// How Kordis uses MPI.
 struct MpiOptions {
-  /// Whether MPI can read device memory. If not, halos pass through host buffers.
+  /// Whether MPI can read device memory. If not, halos pass through pinned host memory.
   bool gpu_aware = false;
 };
 
-namespace detail {
-
-class MpiTransfer final : public Transfer {
- public:
-  MpiTransfer(MPI_Comm comm, std::vector<Message> const& sends,
-              std::vector<Message> const& receives)
-      : comm_(comm),
-        sends_(in_pieces(sends)),
-        receives_(in_pieces(receives)),
-        requests_(sends_.size() + receives_.size(), MPI_REQUEST_NULL) {}
-
-  void start() override {
-    auto* request = requests_.data();
-    for (auto const& m : receives_) {
-      MPI_Irecv(m.data, static_cast<int>(m.bytes), MPI_BYTE, m.rank, 0, comm_, request++);
-    }
-    for (auto const& m : sends_) {
-      MPI_Isend(m.data, static_cast<int>(m.bytes), MPI_BYTE, m.rank, 0, comm_, request++);
-    }
-  }
-
-  void finish() override {
-    MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
-  }
-
- private:
-  // MPI counts are ints.
-  static std::vector<Message> in_pieces(std::vector<Message> const& messages) {
-    constexpr std::size_t most = std::size_t{1} << 30U;
-    std::vector<Message> pieces;
-    for (auto const& m : messages) {
-      for (std::size_t at = 0; at < m.bytes; at += most) {
-        pieces.push_back({m.rank, static_cast<char*>(m.data) + at, std::min(most, m.bytes - at)});
-      }
-    }
-    return pieces;
-  }
-
-  MPI_Comm comm_;
-  std::vector<Message> sends_;
-  std::vector<Message> receives_;
-  std::vector<MPI_Request> requests_;
-};
-
-class MpiTransport final : public Transport {
- public:
-  MpiTransport(MPI_Comm comm, MpiOptions options) : options_(options) {
-    MPI_Comm_dup(comm, &comm_);
-    MPI_Comm_rank(comm_, &rank_);
-    MPI_Comm_size(comm_, &size_);
-  }
-  MpiTransport(MpiTransport const&) = delete;
-  MpiTransport& operator=(MpiTransport const&) = delete;
-  ~MpiTransport() override {
-    int finalized = 0;
-    MPI_Finalized(&finalized);
-    if (finalized == 0) MPI_Comm_free(&comm_);
-  }
-
-  MPI_Comm handle() const { return comm_; }
-  int rank() const override { return rank_; }
-  int size() const override { return size_; }
-  bool reads_device_memory() const override { return options_.gpu_aware; }
-
-  void all_reduce(double* values, int count, Reduction how) const override {
-    MPI_Op op = how == Reduction::sum ? MPI_SUM : (how == Reduction::min ? MPI_MIN : MPI_MAX);
-    MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, op, comm_);
-  }
-
-  void all_gather(void const* mine, std::size_t bytes, void* all) const override {
-    auto const count = static_cast<int>(bytes);
-    MPI_Allgather(mine, count, MPI_BYTE, all, count, MPI_BYTE, comm_);
-  }
-
-  std::vector<std::int64_t> all_to_all(std::vector<std::int64_t> const& mine) const override {
-    std::vector<std::int64_t> theirs(mine.size());
-    MPI_Alltoall(mine.data(), 1, MPI_INT64_T, theirs.data(), 1, MPI_INT64_T, comm_);
-    return theirs;
-  }
-
-  std::unique_ptr<Transfer> transfer(std::vector<Message> const& sends,
-                                     std::vector<Message> const& receives) const override {
-    return std::make_unique<MpiTransfer>(comm_, sends, receives);
-  }
-
- private:
-  MpiOptions options_;
-  MPI_Comm comm_ = MPI_COMM_NULL;
-  int rank_ = 0;
-  int size_ = 1;
-};
-
-}  // namespace detail
-
-/// Collective. Kordis talks on a duplicate of `comm`, so its messages never meet the caller's.
+/// The ranks of `comm`. Kordis talks on a duplicate, so its messages never meet the caller's, and
+/// any later error of MPI's there is thrown as a `RunError`. Collective.
+/// \throws InputError before `MPI_Init`, or for `MPI_COMM_NULL`
 inline Communicator from_mpi(MPI_Comm comm, MpiOptions options = {}) {
   int initialized = 0;
-  MPI_Initialized(&initialized);
+  detail::check_mpi("MPI_Initialized", MPI_Initialized(&initialized));
   if (initialized == 0) throw InputError("from_mpi: call MPI_Init first");
   if (comm == MPI_COMM_NULL) throw InputError("from_mpi: the communicator is MPI_COMM_NULL");
-  return Communicator(std::make_shared<detail::MpiTransport>(comm, options));
+  return Communicator(std::make_shared<detail::MpiTransport>(comm, options.gpu_aware));
+}
+
+/// That duplicate, which lives as long as any copy of `comm`, or `MPI_COMM_SELF` for a process
+/// alone. Its errors return. Do not free it, nor send with tag 0 on it. Not collective.
+inline MPI_Comm to_mpi(Communicator const& comm) {
+  auto const* const mpi = dynamic_cast<detail::MpiTransport const*>(&comm.transport());
+  return mpi != nullptr ? mpi->handle() : MPI_COMM_SELF;
 }
 
 }  // namespace kordis

@@ -7,26 +7,11 @@
 #include "kordis/core/detail/views.hpp"
 #include "kordis/parallel/detail/owned_rows.hpp"
 #include "kordis/parallel/partition.hpp"
+#include "kordis/solvers/detail/free_points.hpp"
 #include "kordis/solvers/linear_solver.hpp"
 #include "kordis/sparse/csr.hpp"
 
 namespace kordis {
-namespace detail {
-
-/// A point that no tet uses has no equation, so it keeps its value like a fixed one.
-template <class Exec, class Fixed>
-Array<std::uint8_t, Exec> free_points(Exec const& exec, CsrMatrix<Exec> const& stiffness,
-                                      Fixed const& fixed) {
-  auto const is_free =
-      uninitialized<Array<std::uint8_t, Exec>>(exec, "kordis::solvers::is_free", length(fixed));
-  Kokkos::parallel_for(
-      "kordis::solvers::free_points", range(exec, length(fixed)), KOKKOS_LAMBDA(std::int64_t v) {
-        is_free(v) = fixed(v) == 0 && diagonal_entry(stiffness, v) != 0 ? 1 : 0;
-      });
-  return is_free;
-}
-
-}  // namespace detail
 
 /// K u = f with u given at some points, set up once for any number of right-hand sides.
 /// All calls are collective.
@@ -35,6 +20,7 @@ class DirichletProblem {
  public:
   /// `stiffness` is assembled over this rank's tets. `fixed(point)` is non-zero where u is given,
   /// and must agree between ranks.
+  /// \throws InputError on all ranks unless both have a row for each local point
   template <class Fixed>
   DirichletProblem(Exec const& exec, CsrMatrix<Exec> stiffness, Partition partition,
                    Fixed const& fixed, LinearSolver<Exec> const& solver)
@@ -52,11 +38,12 @@ class DirichletProblem {
         exec, stiffness_, partition_,
         detail::owned_points(partition_, [&](std::int32_t v) { return is_free[v] != 0; }));
     point_of_row_ = rows.point_of_row;
-    if (rows.global_rows > 0) solver_ = solver.method().prepare(exec, rows);
+    if (rows.global_rows > 0) solver_ = solver.prepare(exec, DistributedMatrix<Exec>(rows));
   }
 
   /// `load` is this rank's share of f, which is summed over ranks; an empty view is zero.
   /// `u` brings the given values, and takes the solution at all local points.
+  /// \throws InputError on all ranks for a view of another length
   template <class Load, class Solution>
   SolveReport solve(Exec const& exec, Load const& load, Solution const& u) const {
     static_assert(detail::usable_views<Exec, 1, Load, Solution>);
@@ -88,7 +75,7 @@ class DirichletProblem {
     Kokkos::parallel_for(
         "kordis::solvers::restrict", detail::range(exec, rows),
         KOKKOS_LAMBDA(std::int64_t row) { rhs(row) = residual(point_of_row(row)); });
-    SolveReport const report = solver_->solve(exec, rhs, solution);
+    SolveReport const report = solver_->solve(exec, rhs, solution, InitialGuess::zero);
     Kokkos::parallel_for(
         "kordis::solvers::extend", detail::range(exec, rows), KOKKOS_LAMBDA(std::int64_t row) {
           u(point_of_row(row)) = static_cast<detail::ValueOf<Solution>>(solution(row));
@@ -102,7 +89,7 @@ class DirichletProblem {
   Partition partition_;
   detail::Array<std::uint8_t, Exec> is_free_;
   detail::Array<std::int32_t, Exec> point_of_row_;
-  std::unique_ptr<detail::PreparedSolver<Exec>> solver_;
+  std::unique_ptr<PreparedSolver<Exec>> solver_;
 };
 
 }  // namespace kordis

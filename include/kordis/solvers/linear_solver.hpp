@@ -5,67 +5,96 @@
 #include <utility>
 
 #include "kordis/core/detail/views.hpp"
-#include "kordis/parallel/detail/owned_rows.hpp"
+#include "kordis/parallel/distributed_matrix.hpp"
 
 namespace kordis {
 
+/// When an iterative solver stops.
 struct SolverOptions {
-  double tolerance = 1e-8;  ///< of the residual's norm, relative to that of the right-hand side
-  int max_iterations = 20000;
+  double tolerance = 1e-8;     ///< of the residual's norm, relative to that of the right-hand side
+  int max_iterations = 20000;  ///< it then reports that it has not converged
 };
 
+/// How a solve ended. It is the same on all ranks.
 struct SolveReport {
-  int iterations = 0;
-  double relative_residual = 0;
-  bool converged = true;
+  int iterations = 0;            ///< that were taken
+  double relative_residual = 0;  ///< as in `SolverOptions::tolerance`
+  bool converged = true;         ///< if not, the solution is the last iterate
 };
 
-namespace detail {
+/// Where a solve starts.
+enum class InitialGuess {
+  zero,  ///< what the solution holds on entry is not read
+  given  ///< it is the guess
+};
 
-/// A method that is set up for one matrix.
+/// Vectors that a matrix takes to zero: (this rank's rows, vectors), or empty if there are none.
 template <class Exec>
+using NullSpace = Kokkos::View<double**, Kokkos::LayoutLeft, typename Exec::memory_space>;
+
+/// A method that is set up for one matrix, and solves any number of times.
+template <class Exec = Kokkos::DefaultExecutionSpace>
 class PreparedSolver {
  public:
+  /// A value for each of this rank's rows, on the device.
+  using Vector = Kokkos::View<double*, typename Exec::memory_space>;
+
   virtual ~PreparedSolver() = default;
-  /// Solves from a guess of zero. Both vectors have one entry for each owned row.
-  virtual SolveReport solve(Exec const& exec, Array<double, Exec> const& rhs,
-                            Array<double, Exec> const& solution) = 0;
+
+  /// Solves A `solution` = `rhs`, and leaves `rhs` as it is. Collective. Not converging is no
+  /// error; the report tells.
+  /// \throws InputError, on this rank alone, for a vector of another length
+  virtual SolveReport solve(Exec const& exec, Vector const& rhs, Vector const& solution,
+                            InitialGuess guess) = 0;
 };
 
-template <class Exec>
+/// Derive from this and from `PreparedSolver` to bring in a solver of your own, or PETSc's.
+template <class Exec = Kokkos::DefaultExecutionSpace>
 class SolverMethod {
  public:
   virtual ~SolverMethod() = default;
+
+  /// For summaries and messages.
   virtual std::string name() const = 0;
+
+  /// Sets up for a symmetric positive semi-definite matrix, of which it may keep a copy. Collective.
+  /// `null_space` is orthonormal. It may be ignored, as `LinearSolver` takes it out of each
+  /// right-hand side and each solution.
   virtual std::unique_ptr<PreparedSolver<Exec>> prepare(Exec const& exec,
-                                                        OwnedRows<Exec> const& rows) const = 0;
+                                                        DistributedMatrix<Exec> const& matrix,
+                                                        NullSpace<Exec> const& null_space) const = 0;
 };
-
-inline void require_valid(SolverOptions const& options) {
-  if (!(options.tolerance > 0 && options.tolerance < 1)) {
-    throw InputError(
-        text("the solver's tolerance must lie between 0 and 1, but is ", options.tolerance));
-  }
-  if (options.max_iterations < 1) {
-    throw InputError(
-        text("the solver's iteration limit must be positive, but is ", options.max_iterations));
-  }
-}
-
-}  // namespace detail
 
 /// A choice of method for symmetric positive definite systems: see `pcg_solver` and `muelu_solver`.
 template <class Exec>
 class LinearSolver {
  public:
-  explicit LinearSolver(std::shared_ptr<detail::SolverMethod<Exec> const> method)
-      : method_(std::move(method)) {}
+  /// From any method, such as your own.
+  /// \throws InputError if it is null
+  explicit LinearSolver(std::shared_ptr<SolverMethod<Exec> const> method)
+      : method_(std::move(method)) {
+    if (!method_) throw InputError("argument 'method' is null");
+  }
 
+  /// The method's name.
   std::string name() const { return method_->name(); }
-  detail::SolverMethod<Exec> const& method() const { return *method_; }
+
+  /// Sets the method up for `matrix`. Collective. With a `null_space`, whose vectors need only be
+  /// independent, a solve drops the part of the right-hand side that lies in it, and gives the
+  /// solution that is orthogonal to it.
+  /// \throws InputError on all ranks if the vectors are dependent, or not null vectors
+  std::unique_ptr<PreparedSolver<Exec>> prepare(Exec const& exec,
+                                                DistributedMatrix<Exec> const& matrix,
+                                                NullSpace<Exec> const& null_space = {}) const;
 
  private:
-  std::shared_ptr<detail::SolverMethod<Exec> const> method_;
+  std::shared_ptr<SolverMethod<Exec> const> method_;
 };
 
+#ifdef KORDIS_COMPILED
+extern template class LinearSolver<Kokkos::DefaultExecutionSpace>;
+#endif
+
 }  // namespace kordis
+
+#include "kordis/solvers/detail/null_space.hpp"

@@ -5,18 +5,20 @@
 
 #include "kordis/core/detail/views.hpp"
 #include "kordis/fem/tet.hpp"
+#include "kordis/tissue/detail/tensors.hpp"
 
 namespace kordis {
 
-/// The defaults are those of the Niederer 2011 benchmark.
+/// How tissue conducts. The defaults are those of the Niederer 2011 benchmark.
 struct TissueProperties {
-  std::array<double, 3> sigma_S_per_m = {0.1334177, 0.0176062,
-                                         0.0176062};  ///< fiber, sheet, normal
-  double surface_to_volume_per_mm = 140;
-  double capacitance_uF_per_cm2 = 1;
+  /// The conductivities along fiber, sheet and normal.
+  std::array<double, 3> sigma_S_per_m = {0.1334177, 0.0176062, 0.0176062};
+  double surface_to_volume_per_mm = 140;  ///< chi
+  double capacitance_uF_per_cm2 = 1;  ///< C_m
 };
 
 /// D = sigma / (chi C_m) along fiber, sheet and normal, in mm^2/ms.
+/// \throws InputError unless all properties are positive
 inline Vec3<double> diffusivities(TissueProperties const& tissue) {
   for (double const sigma : tissue.sigma_S_per_m) {
     detail::require_positive("each conductivity in sigma_S_per_m", sigma);
@@ -27,40 +29,12 @@ inline Vec3<double> diffusivities(TissueProperties const& tissue) {
          detail::vec(tissue.sigma_S_per_m);
 }
 
-namespace detail {
-
-KORDIS_INLINE SymmetricTensor<double> plus_outer(SymmetricTensor<double> const& t, double s,
-                                                 Vec3<double> const& a) {
-  return {t.xx + s * a.x * a.x, t.yy + s * a.y * a.y, t.zz + s * a.z * a.z,
-          t.xy + s * a.x * a.y, t.xz + s * a.x * a.z, t.yz + s * a.y * a.z};
-}
-
-/// Not finite if a direction that it needs has zero length.
-KORDIS_INLINE SymmetricTensor<double> orthotropic(Vec3<double> const& d, Vec3<double> const& fiber,
-                                                  Vec3<double> const& sheet) {
-  double const inverse_square = 1 / dot(fiber, fiber);
-  auto const tensor = plus_outer({d.z, d.z, d.z, 0, 0, 0}, (d.x - d.z) * inverse_square, fiber);
-  if (d.y == d.z) return tensor;
-  auto const s = sheet - (dot(sheet, fiber) * inverse_square) * fiber;
-  return plus_outer(tensor, (d.y - d.z) / (dot(s, s) > 1e-12 * dot(sheet, sheet) ? dot(s, s) : 0),
-                    s);
-}
-
-KORDIS_INLINE bool is_usable(SymmetricTensor<double> const& d) {
-  return d.xx >= 0 && d.yy >= 0 && d.zz >= 0 &&
-         d.xx + d.yy + d.zz + math::fabs(d.xy + d.xz + d.yz) < 1e300;
-}
-
-inline constexpr char const* bad_tensor_advice =
-    " has no valid diffusion tensor: give it a fiber of non-zero length, and a sheet that is not "
-    "parallel to that";
-
-}  // namespace detail
-
 /// The diffusion tensor at any position, for grids. The fiber and sheet are those given at z = 0,
 /// and turn about the z axis by `turn_deg_per_mm`.
 class HelixDiffusivity {
  public:
+  /// The directions need not be of unit length.
+  /// \throws InputError as `diffusivities` does
   HelixDiffusivity(TissueProperties const& tissue, Point const& fiber,
                    Point const& sheet = {0, 0, 1}, double turn_deg_per_mm = 0)
       : d_(diffusivities(tissue)),
@@ -68,6 +42,7 @@ class HelixDiffusivity {
         sheet_(detail::vec(sheet)),
         turn_(turn_deg_per_mm * detail::pi / 180) {}
 
+  /// In mm^2/ms, at a position in mm.
   KORDIS_INLINE SymmetricTensor<double> operator()(Vec3<double> const& position) const {
     return (*this)(position, d_);
   }
@@ -96,13 +71,15 @@ class HelixDiffusivity {
 template <class Vectors>
 class FiberDiffusivity {
  public:
+  /// Keeps the views, and copies nothing.
+  /// \throws InputError as `diffusivities` does, or unless they have three columns
   FiberDiffusivity(TissueProperties const& tissue, Vectors const& fiber, Vectors const& sheet = {})
       : d_(diffusivities(tissue)), fiber_(fiber), sheet_(sheet) {
     detail::require_extent("fiber", fiber, 1, 3);
     if (sheet.extent(0) > 0) detail::require_extent("sheet", sheet, 1, 3);
   }
 
-  /// Not finite where a direction that it needs has zero length.
+  /// In mm^2/ms. Not finite where a direction that it needs has zero length.
   KORDIS_INLINE SymmetricTensor<double> operator()(std::int64_t element) const {
     return (*this)(element, d_);
   }
@@ -134,15 +111,4 @@ class FiberDiffusivity {
   Vectors sheet_;
 };
 
-namespace detail {
-
-template <class Tensor>
-void require_elements(Tensor const& /*callers_own*/, std::int64_t /*count*/) {}
-
-template <class Vectors>
-void require_elements(FiberDiffusivity<Vectors> const& tensor, std::int64_t count) {
-  tensor.require_elements(count);
-}
-
-}  // namespace detail
 }  // namespace kordis

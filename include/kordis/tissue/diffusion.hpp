@@ -9,21 +9,24 @@
 namespace kordis {
 
 /// A discretised diffusion operator for `Monodomain`, from `fem_explicit`, `fem_crank_nicolson`,
-/// `finite_volumes` or `finite_differences`.
+/// `finite_volumes` or `finite_differences`, or from your own matrices: see `explicit_diffusion`.
 template <class Exec, class Real = double>
 class Diffusion {
  public:
-  explicit Diffusion(std::unique_ptr<detail::DiffusionScheme<Exec, Real>> scheme)
-      : scheme_(std::move(scheme)) {}
-
   /// A step no longer than this is certain to be stable. Infinite for an implicit scheme.
   double stability_limit_ms() const { return scheme_->stability_limit_ms(); }
 
-  /// Over all ranks: the unknowns, each of which is a cell, and the entries of their matrix.
+  /// The unknowns on all ranks, each of which is a cell.
   std::int64_t cells() const { return scheme_->layout().global_cells; }
+
+  /// The entries of their matrix, on all ranks.
   std::int64_t matrix_entries() const { return scheme_->layout().global_entries; }
 
+  /// \cond
+  explicit Diffusion(std::unique_ptr<detail::DiffusionScheme<Exec, Real>> scheme)
+      : scheme_(std::move(scheme)) {}
   detail::DiffusionScheme<Exec, Real>& scheme() const { return *scheme_; }
+  /// \endcond
 
  private:
   std::unique_ptr<detail::DiffusionScheme<Exec, Real>> scheme_;

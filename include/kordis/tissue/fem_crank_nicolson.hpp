@@ -8,24 +8,28 @@
 
 namespace kordis {
 
-enum class MassMatrix { consistent, lumped };
+/// The mass matrix of an implicit scheme.
+enum class MassMatrix {
+  consistent,  ///< the exact integrals; waves run a little fast on a coarse mesh
+  lumped       ///< their row sums; waves run a little slow
+};
 
 /// Collective. Linear tets with Crank-Nicolson steps, which have no stability limit.
-/// The other arguments are those of `fem_explicit`.
+/// The other arguments, and the errors, are those of `fem_explicit`.
 template <class Real = double, class Exec, class Points, class Tets, class Tensor>
 Diffusion<Exec, Real> fem_crank_nicolson(Exec const& exec, Points const& points, Tets const& tets,
                                          Partition const& partition, Tensor const& diffusivity,
                                          LinearSolver<Exec> const& solver,
                                          MassMatrix mass = MassMatrix::consistent) {
   auto const space = detail::tet_discretisation(exec, points, tets, partition, diffusivity);
-  return detail::implicit_diffusion<Real>(
+  return detail::make_implicit<Real>(
       exec, space, partition,
       mass == MassMatrix::consistent ? assemble_mass(exec, points, tets) : CsrMatrix<Exec>{},
       solver);
 }
 
 /// The same on a grid, whose elements are segments, bilinear quadrilaterals or trilinear bricks.
-/// The other arguments are those of `finite_differences`.
+/// The other arguments, and the errors, are those of `finite_differences`.
 template <class Real = double, class Exec, class Tensor>
 Diffusion<Exec, Real> fem_crank_nicolson(Exec const& exec, GridBlock const& block,
                                          Tensor const& diffusivity,
@@ -35,7 +39,7 @@ Diffusion<Exec, Real> fem_crank_nicolson(Exec const& exec, GridBlock const& bloc
   auto const space =
       detail::grid_discretisation(exec, block, diffusivity, detail::at_gauss_points, consistent);
   if (mass == MassMatrix::lumped) consistent = {};
-  return detail::implicit_diffusion<Real>(exec, space, block.partition(), consistent, solver);
+  return detail::make_implicit<Real>(exec, space, block.partition(), consistent, solver);
 }
 
 }  // namespace kordis

@@ -7,13 +7,20 @@
 
 namespace kordis {
 
-/// Collective. Linear elements with a lumped mass and explicit steps; the cells are the points.
-/// `diffusivity(e)` gives tet e's `SymmetricTensor<double>` in mm^2/ms, as `FiberDiffusivity` does.
+/// Linear elements with a lumped mass and explicit steps; the cells are the points. Collective.
 /// None of the arguments is used after this returns.
+///
+/// \param exec        where the tissue will run
+/// \param points      (local points, 3), in mm
+/// \param tets        (local tets, 4), in either orientation
+/// \param partition   who owns each point
+/// \param diffusivity `diffusivity(e)` is called in kernels, and gives tet e's
+///                    `SymmetricTensor<double>` in mm^2/ms, as `FiberDiffusivity` does
+/// \throws InputError on all ranks for wrong extents, a flat tet, or a tensor that is not valid
 template <class Real = double, class Exec, class Points, class Tets, class Tensor>
 Diffusion<Exec, Real> fem_explicit(Exec const& exec, Points const& points, Tets const& tets,
                                    Partition const& partition, Tensor const& diffusivity) {
-  return detail::explicit_diffusion<Real>(
+  return detail::make_explicit<Real>(
       exec, detail::tet_discretisation(exec, points, tets, partition, diffusivity));
 }
 

@@ -1,143 +1,28 @@
 #pragma once
 
-#include <cstdint>
-#include <memory>
-#include <utility>
-
-#include "kordis/fem/transfer.hpp"
-#include "kordis/tissue/detail/explicit_scheme.hpp"
-#include "kordis/tissue/detail/tet_space.hpp"
-#include "kordis/tissue/detail/volume_flux.hpp"
+#include "kordis/tissue/detail/volume_space.hpp"
 #include "kordis/tissue/diffusion.hpp"
 
 namespace kordis {
 
+/// What `finite_volumes` checks.
 struct FiniteVolumeOptions {
   /// For how many steps random voltages must decay at set-up. A growing mode is slow, so it takes
   /// thousands to show; 0 skips the check, for a mesh and conductivities that have passed it.
   int stability_check_steps = 2000;
 };
 
-namespace detail {
-
-/// A point takes the mean of the tets around it, and a tet the mean of its corners.
-template <class Exec>
-class VolumeMap final : public PointMap<Exec> {
- public:
-  using Vector = Array<double, Exec>;
-
-  VolumeMap(Partition partition, Rows<std::int32_t, 4, Exec> corners)
-      : partition_(std::move(partition)), corners_(std::move(corners)) {}
-
-  void to_points(Exec const& exec, Vector const& cells, Vector const& points) const override {
-    auto const sums = sums_and_counts(exec, corners_, length(points), cells);
-    combine_shared(exec, partition_.data().halo, sums);
-    Kokkos::parallel_for(
-        "kordis::tissue::to_points", range(exec, length(points)),
-        KOKKOS_LAMBDA(std::int64_t v) { points(v) = sums(v, 0) / sums(v, 1); });
-  }
-
-  void from_points(Exec const& exec, Vector const& points, Vector const& cells) const override {
-    h1_to_l2(exec, corners_, points, cells);
-  }
-
- private:
-  Partition partition_;
-  Rows<std::int32_t, 4, Exec> corners_;
-};
-
-template <class Exec, class Points, class Tets, class Tensor>
-Discretisation<Exec> volume_discretisation(Exec const& exec, Points const& points, Tets const& tets,
-                                           Partition const& partition, Tensor const& diffusivity) {
-  check_collectively(partition.communicator(), [&] {
-    require_mesh<Exec>(points, tets);
-    require_extent("points", points, 0, partition.local_points());
-    require_corners(exec, tets, length(points));
-    require_volumes(exec, points, tets);
-    require_diffusivity(exec, points, tets, diffusivity);
-  });
-  auto cells = TetCellBuilder<Exec>(exec, points, tets, partition).take();
-  cells.numbering.matrix =
-      assemble_volumes(exec, points, cells, volume_geometry(exec, points, cells, diffusivity));
-  Discretisation<Exec> space(exec, cells.numbering, partition.local_points());
-  auto const corners = cells.corners;
-  auto const positions = space.layout.positions;
-  auto const global_ids = space.layout.global_ids;
-  auto const mass = space.mass;
-  std::int64_t const first = cells.numbering.first_global_row;
-  space.layout.items = length(tets);
-  Kokkos::parallel_for(
-      "kordis::tissue::describe_cells", range(exec, length(corners)),
-      KOKKOS_LAMBDA(std::int64_t cell) {
-        positions(cell) = tet_centre(points, corners, cell);
-        global_ids(cell) = first + cell;
-        mass(cell) = linear_tet<double>(points, corners, cell).volume;
-      });
-  space.layout.map = std::make_shared<VolumeMap<Exec>>(partition, corners);
-  return space;
-}
-
-/// Collective. The variance of the voltage over the volume.
-template <class Exec, class Real>
-double variance(Exec const& exec, Communicator const& comm, Array<double, Exec> const& mass,
-                Array<Real, Exec> const& voltage) {
-  double sums[3] = {0, 0, 0};
-  Kokkos::parallel_reduce(
-      "kordis::tissue::variance", range(exec, length(mass)),
-      KOKKOS_LAMBDA(std::int64_t cell, double& volume, double& first, double& second) {
-        double const v = voltage(cell);
-        volume += mass(cell);
-        first += mass(cell) * v;
-        second += mass(cell) * v * v;
-      },
-      sums[0], sums[1], sums[2]);
-  exec.fence();
-  comm.transport().all_reduce(sums, 3, Reduction::sum);
-  return sums[2] / sums[0] - sums[1] * sums[1] / (sums[0] * sums[0]);
-}
-
-/// Collective. The matrix is not symmetric, and no time step cures a mode that grows.
-template <class Exec, class Real>
-void require_decay(Exec const& exec, DiffusionScheme<Exec, Real>& scheme,
-                   Array<double, Exec> const& mass, int steps) {
-  auto const& layout = scheme.layout();
-  auto const positions = layout.positions;
-  auto voltage = zeros<Array<Real, Exec>>(exec, "kordis::tissue::voltage", layout.with_ghosts);
-  Kokkos::parallel_for(
-      "kordis::tissue::noise", range(exec, layout.owned), KOKKOS_LAMBDA(std::int64_t cell) {
-        // Made from the position, so that it is the same on any number of ranks.
-        voltage(cell) = static_cast<Real>(
-            math::sin(1e4 * math::sin(dot(positions(cell), Vec3<double>{127.1, 311.7, 74.7}))));
-      });
-  scheme.prepare(exec, 0.95 * scheme.stability_limit_ms());
-  constexpr int between_checks = 50;
-  constexpr double rounding = sizeof(Real) == 8 ? 1e-14 : 1e-9;
-  double before = variance(exec, layout.comm, mass, voltage);
-  for (int step = 1; step <= steps && before > rounding; ++step) {
-    scheme.step(exec, voltage);
-    if (step % between_checks != 0) continue;
-    double const now = variance(exec, layout.comm, mass, voltage);
-    if (!(now <= before * (1 + 1e-6))) {
-      throw InputError(
-          "finite volumes are unstable on this mesh with these conductivities: a random voltage "
-          "grows, and no time step "
-          "cures that. Keep the ratio of conductivities to about 8, improve the mesh, or use "
-          "fem-explicit or fem-cn");
-    }
-    before = now;
-  }
-}
-
-}  // namespace detail
-
 /// Collective. Explicit finite volumes with up to 16 neighbours; the cells are the tets. A point's
 /// value is the mean of the tets around it. The other arguments are those of `fem_explicit`.
+/// \throws InputError on all ranks as that does, or if the scheme is unstable on this mesh
 template <class Real = double, class Exec, class Points, class Tets, class Tensor>
 Diffusion<Exec, Real> finite_volumes(Exec const& exec, Points const& points, Tets const& tets,
                                      Partition const& partition, Tensor const& diffusivity,
                                      FiniteVolumeOptions const& options = {}) {
-  auto const space = detail::volume_discretisation(exec, points, tets, partition, diffusivity);
-  auto diffusion = detail::explicit_diffusion<Real>(exec, space);
+  auto tensors = detail::checked_tensors(exec, points, tets, partition, diffusivity);
+  auto const space = detail::volume_discretisation<Exec>(exec, detail::as_rows<double, 3>(exec, "kordis::tissue::points", points),
+      detail::as_rows<std::int32_t, 4>(exec, "kordis::tissue::tets", tets), partition, std::move(tensors));
+  auto diffusion = detail::make_explicit<Real>(exec, space);
   detail::require_decay(exec, diffusion.scheme(), space.mass, options.stability_check_steps);
   return diffusion;
 }

@@ -4,104 +4,25 @@
 #include <cstdint>
 #include <vector>
 
-#include "kordis/core/detail/steps.hpp"
-#include "kordis/core/detail/views.hpp"
-#include "kordis/fem/tet.hpp"
+#include "kordis/core/detail/growing_array.hpp"
 #include "kordis/parallel/grid_block.hpp"
 #include "kordis/parallel/partition.hpp"
+#include "kordis/tissue/detail/stencils.hpp"
 
 namespace kordis {
-namespace detail {
 
-/// A field's value at a place, as a weighted sum over local points.
-struct Stencil {
-  static constexpr int most = 8;
-  int count = 0;
-  std::int32_t point[most] = {};
-  double weight[most] = {};
-};
-
-struct PlaceInTet {
-  Stencil stencil;
-  double distance = 0;  ///< from the place asked for to the one that the stencil gives
-  double tet_size = 0;
-};
-
-template <class Points, class Tets>
-KORDIS_INLINE PlaceInTet place_in_tet(Points const& points, Tets const& tets, std::int64_t e,
-                                      Vec3<double> const& target) {
-  auto const tet = linear_tet<double>(points, tets, e);
-  auto const origin = load_row<double>(points, tets(e, 0));
-  PlaceInTet place;
-  place.stencil.count = 4;
-  double total = 0;
-  for (int k = 0; k < 4; ++k) {
-    double const weight = (k == 0 ? 1 : 0) + dot(tet.basis_gradient[k], target - origin);
-    place.stencil.point[k] = static_cast<std::int32_t>(tets(e, k));
-    place.stencil.weight[k] = weight > 1e-9 ? weight : 0;
-    total += place.stencil.weight[k];
-  }
-  Vec3<double> reached;
-  for (int k = 0; k < 4; ++k) {
-    auto const offset = load_row<double>(points, tets(e, k)) - origin;
-    place.stencil.weight[k] /= total;
-    reached += place.stencil.weight[k] * offset;
-    place.tet_size = math::fmax(place.tet_size, dot(offset, offset));
-  }
-  place.tet_size = math::sqrt(place.tet_size);
-  place.distance = norm(origin + reached - target);
-  return place;
-}
-
-template <class Exec, class Points, class Tets>
-PlaceInTet nearest_place(Exec const& exec, Points const& points, Tets const& tets,
-                         Vec3<double> const& target) {
-  constexpr double far = 1e300;
-  Best const best = best_of(
-      exec, length(tets), -far,
-      KOKKOS_LAMBDA(std::int64_t e) { return -place_in_tet(points, tets, e, target).distance; });
-  if (best.index < 0) return {{}, far, 0};
-  auto const found = uninitialized<Array<PlaceInTet, Exec>>(exec, "kordis::tissue::place", 1);
-  Kokkos::parallel_for(
-      "kordis::tissue::place_probe", range(exec, 1),
-      KOKKOS_LAMBDA(std::int64_t) { found(0) = place_in_tet(points, tets, best.index, target); });
-  return read_one(exec, found, 0);
-}
-
-/// The share of a multilinear interpolation that falls on this rank's own nodes.
-inline Stencil grid_stencil(GridShape const& grid, Point const& position) {
-  Point steps{};
-  for (int d = 0; d < 3; ++d) {
-    double const wanted = in_steps(position[d], grid.spacing[d]);
-    steps[d] = std::clamp(wanted, 0.0, grid.whole.last[d] - 1.0);
-    if (!(std::abs(wanted - steps[d]) <= 1))
-      throw InputError(text("the probe at ", vec(position), " is outside the grid"));
-  }
-  Stencil stencil;
-  for (int corner = 0; corner < 8; ++corner) {
-    int node[3];
-    double weight = 1;
-    for (int d = 0; d < 3; ++d) {
-      node[d] = static_cast<int>(steps[d]) + (corner >> d & 1);
-      weight *= 1 - std::abs(node[d] - steps[d]);
-    }
-    if (!grid.owned.holds(node)) continue;
-    stencil.point[stencil.count] = static_cast<std::int32_t>(grid.local.number(node));
-    stencil.weight[stencil.count++] = weight;
-  }
-  return stencil;
-}
-
-}  // namespace detail
-
-/// Interpolates fields at fixed places. All calls are collective.
+/// Interpolates fields at fixed places. All calls that take an execution space are collective.
+/// For the traces of a running tissue, give these to a `ProbeSampler`.
 template <class Exec>
 class Probes {
  public:
+  /// With no places yet, for fields at the local points of `partition`.
   explicit Probes(Partition const& partition)
       : comm_(partition.communicator()), points_(partition.local_points()) {}
 
-  /// A place just outside the mesh is moved onto it; one farther than a tet's size is refused.
+  /// Adds a place in this rank's (n, 3) `points` and (m, 4) `tets`. One just outside the mesh is
+  /// moved onto it.
+  /// \throws InputError on all ranks if it is farther out than a tet's size
   template <class Points, class Tets>
   void add(Exec const& exec, Points const& points, Tets const& tets, Point const& position_mm) {
     detail::require_mesh<Exec>(points, tets);
@@ -124,14 +45,14 @@ class Probes {
     keep(exec, detail::grid_stencil(block.shape(), position_mm));
   }
 
-  /// The field's value at each probe in the order added, on every rank.
+  /// The field's value at each probe in the order added, on every rank. Allocates no view.
+  /// \throws InputError unless `field` has an entry for each local point
   template <class Field>
   std::vector<double> sample(Exec const& exec, Field const& field) const {
     static_assert(detail::usable_views<Exec, 1, Field>);
     detail::require_extent("field", field, 0, points_);
-    auto const stencils = stencils_;
-    auto const sums = detail::uninitialized<detail::Array<double, Exec>>(
-        exec, "kordis::tissue::samples", detail::length(stencils));
+    auto const stencils = stencils_.view();
+    auto const sums = sums_.view();
     Kokkos::parallel_for(
         "kordis::tissue::sample", detail::range(exec, detail::length(stencils)),
         KOKKOS_LAMBDA(std::int64_t probe) {
@@ -143,21 +64,27 @@ class Probes {
           }
         });
     auto values = detail::to_host(exec, sums);
-    comm_.transport().all_reduce(values.data(), static_cast<int>(values.size()),
-                                 detail::Reduction::sum);
+    detail::sum_over_ranks(comm_, values);
     return values;
   }
 
+  /// How many places have been added.
+  std::int64_t size() const { return stencils_.size(); }
+
+  /// \cond
+  detail::Array<detail::Stencil, Exec> stencils() const { return stencils_.view(); }
+  /// \endcond
+
  private:
   void keep(Exec const& exec, detail::Stencil const& stencil) {
-    host_stencils_.push_back(stencil);
-    stencils_ = detail::to_device(exec, "kordis::tissue::probes", host_stencils_);
+    stencils_.append(exec, {stencil});
+    sums_.extend(exec, 1);
   }
 
   Communicator comm_;
   std::int64_t points_;
-  std::vector<detail::Stencil> host_stencils_;
-  detail::Array<detail::Stencil, Exec> stencils_;
+  detail::GrowingArray<detail::Stencil, Exec> stencils_;
+  detail::GrowingArray<double, Exec> sums_;
 };
 
 }  // namespace kordis

@@ -217,10 +217,7 @@ class CellRun {
          {"cell_steps_per_second",
           static_cast<double>(count) * static_cast<double>(paced.steps()) / clock.seconds()}});
 
-    std::vector<CellHistory> histories(count);
-    for (std::size_t cell = 0; cell < count; ++cell)
-      histories[cell] = paced.history(exec_, static_cast<std::int64_t>(cell));
-    auto const flagged = write_population(job_.output, job_.plot, table, histories);
+    auto const flagged = write_population(job_.output, job_.plot, table, paced.histories(exec_));
     summary_["flagged"] = flagged;
     reporter_.note(text(count, " cells; wrote ", job_.output.string()));
     for (auto const& [name, cells] : flagged) reporter_.note(text("  ", name, ": ", cells));

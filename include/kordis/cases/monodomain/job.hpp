@@ -77,7 +77,7 @@ class MonodomainRun {
   void require_memory_for_cells(double count) const {
     double least = cells_.front().model.info().bytes_per_cell;
     for (auto const& cells : cells_) least = std::min(least, cells.model.info().bytes_per_cell);
-    require_memory_for(comm_, count, least / (setup_.single_precision ? 2 : 1));
+    require_memory_for(exec_, comm_, count, least / (setup_.single_precision ? 2 : 1));
   }
 
   void prepace() {

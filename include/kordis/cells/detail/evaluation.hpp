@@ -36,22 +36,29 @@ Model prepared(Model model) {
 }
 
 /// What a model's `voltage_terms` fills in.
-template <class Model, class T>
+template <class Model, class T, class Entry = T>
 class VoltageTerms {
  public:
   KORDIS_INLINE void gate(int state, T const& steady, T const& tau) {
-    columns[2 * (state - 1)] = steady;
-    columns[2 * (state - 1) + 1] = 1 / tau;
+    put(2 * (state - 1), steady);
+    put(2 * (state - 1) + 1, 1 / tau);
   }
   KORDIS_INLINE void gate_from_rates(int state, T const& alpha, T const& beta) {
-    columns[2 * (state - 1)] = alpha / (alpha + beta);
-    columns[2 * (state - 1) + 1] = alpha + beta;
+    put(2 * (state - 1), alpha / (alpha + beta));
+    put(2 * (state - 1) + 1, alpha + beta);
   }
-  KORDIS_INLINE void term(int index, T const& value) {
-    columns[2 * Shape<Model>::gates + index] = value;
-  }
+  KORDIS_INLINE void term(int index, T const& value) { put(2 * Shape<Model>::gates + index, value); }
 
-  T columns[at_least_one(Shape<Model>::columns)];
+  Entry columns[at_least_one(Shape<Model>::columns)];
+
+ private:
+  KORDIS_INLINE void put(int column, T const& value) {
+    if constexpr (std::is_same_v<Entry, T>) {
+      columns[column] = value;
+    } else {
+      columns[column] = value[0];
+    }
+  }
 };
 
 /// The share of its distance to the steady state that a gate covers in one step.
@@ -66,6 +73,14 @@ KORDIS_OUTLINED void evaluate_voltage_terms(Model const& model, T const& voltage
   model.voltage_terms(voltage, out);
 }
 
+/// Inlined, so that the compiler drops the other columns.
+template <class Model, class T>
+KORDIS_INLINE T evaluate_column(Model const& model, int c, T const& voltage) {
+  VoltageTerms<Model, T> all;
+  model.voltage_terms(voltage, all);
+  return all.columns[c];
+}
+
 /// Voltage terms straight from the model's equations.
 template <class Model, class T>
 class DirectTerms {
@@ -75,11 +90,8 @@ class DirectTerms {
   }
   KORDIS_INLINE T column(int c) const { return values_.columns[c]; }
 
-  /// Inlined, so that the compiler drops the other columns.
   KORDIS_INLINE T column_at(int c, T const& voltage) const {
-    VoltageTerms<Model, T> others;
-    model_.voltage_terms(voltage, others);
-    return others.columns[c];
+    return evaluate_column(model_, c, voltage);
   }
   KORDIS_INLINE static bool missed() { return false; }
 

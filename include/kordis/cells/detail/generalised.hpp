@@ -16,14 +16,13 @@ struct Linearised {
 
 /// Gates state their slope. The others get it from a difference, at one more evaluation each; the
 /// loops are arranged so that the model is inlined only once.
-template <class T, bool Tabulated, class Model, class Real>
+template <class T, class Terms, class Model, class Real>
 KORDIS_INLINE bool linearise(StepConstants<Model, Real> const& constants,
                              PackMemory<Real> const& memory, T (&y)[Shape<Model>::states],
                              Linearised<Model, T>& out) {
   constexpr int states = Shape<Model>::states;
   constexpr int gates = Shape<Model>::gates;
   constexpr double root_epsilon = sizeof(Real) == 8 ? 1.5e-8 : 3.5e-4;
-  using Terms = TermsFor<Model, T, Tabulated>;
   T const stimulus = load_stimulus<Model, T>(constants, memory);
   T const voltage_nudge = 100 * root_epsilon;
   bool is_gate[states] = {};
@@ -31,7 +30,8 @@ KORDIS_INLINE bool linearise(StepConstants<Model, Real> const& constants,
   // The first pass evaluates at y, marked -1, and then nudges each state after the gates. Only the
   // second, which nudges the voltage, needs new voltage terms.
   for (int pass = 0; pass < 2; ++pass) {
-    Terms terms = make_terms<Terms>(constants, pass == 0 ? y[0] : y[0] + voltage_nudge);
+    TermSource<Terms> source;
+    Terms terms = source.at(constants, pass == 0 ? y[0] : y[0] + voltage_nudge);
     for (int k = pass - 1; k < (pass == 0 ? states : 1); k = k < 0 ? gates + 1 : k + 1) {
       if (k >= 0 && is_gate[k]) continue;
       int const nudged = k < 0 ? 0 : k;
@@ -61,7 +61,7 @@ KORDIS_INLINE bool linearise(StepConstants<Model, Real> const& constants,
 }
 
 /// Returns false, having changed nothing, if a voltage is outside the table.
-template <class T, bool Tabulated, class Model, class Real>
+template <class T, class Terms, class Model, class Real>
 KORDIS_OUTLINED bool generalised_step(StepConstants<Model, Real> const& constants,
                                       PackMemory<Real> const& memory) {
   constexpr int states = Shape<Model>::states;
@@ -73,7 +73,7 @@ KORDIS_OUTLINED bool generalised_step(StepConstants<Model, Real> const& constant
   for (int left = constants.method == CellMethod::grl2 ? 2 : 1; left > 0; --left) {
     for (int i = 0; i < states; ++i) y[i] = start[i] + change[i];
     Linearised<Model, T> at;
-    if (!linearise<T, Tabulated>(constants, memory, y, at)) return false;
+    if (!linearise<T, Terms>(constants, memory, y, at)) return false;
     T const span = constants.dt / static_cast<Real>(left);
     for (int i = 0; i < states; ++i) {
       change[i] = span * (at.rate[i] - at.slope[i] * change[i]) / x_over_expm1(at.slope[i] * span);

@@ -2,6 +2,7 @@
 
 #include "kordis/cells/detail/evaluation.hpp"
 #include "kordis/cells/detail/lookup_table.hpp"
+#include "kordis/cells/detail/row_terms.hpp"
 #include "kordis/cells/options.hpp"
 
 namespace kordis::detail {
@@ -72,37 +73,65 @@ KORDIS_INLINE Terms make_terms(StepConstants<Model, Real> const& constants, T co
   }
 }
 
+/// Where a step takes its voltage terms from, with the memory that those need.
+template <class Terms>
+struct TermSource {
+  template <class Constants, class T>
+  KORDIS_INLINE Terms at(Constants const& constants, T const& voltage) {
+    return make_terms<Terms>(constants, voltage);
+  }
+};
+
+template <class Model, class T>
+struct TermSource<RowTerms<Model, T>> {
+  typename RowTerms<Model, T>::OwnRow own;
+
+  template <class Constants>
+  KORDIS_INLINE RowTerms<Model, T> at(Constants const& constants, T const& voltage) {
+    return {constants, voltage, own};
+  }
+};
+
 /// One step of forward Euler, or of Rush-Larsen, which is exact for a gate at a fixed voltage.
 /// Returns false, having changed nothing, if a voltage is outside the table.
-template <class T, bool Tabulated, class Model, class Real>
+template <class T, class Terms, class Model, class Real>
 KORDIS_OUTLINED bool one_stage_step(StepConstants<Model, Real> const& constants,
                                     PackMemory<Real> const& where) {
   constexpr int states = Shape<Model>::states;
   constexpr int gates = Shape<Model>::gates;
-  using Terms = TermsFor<Model, T, Tabulated>;
+  constexpr bool holds_rates = std::is_same_v<Terms, DirectTerms<Model, T>>;
   PackMemory<Real> const memory = where;  // a copy cannot alias the stores
   T const dt = constants.dt;
+  TermSource<Terms> source;
+  Terms terms = source.at(constants, T::load(memory.voltage));
   T y[states];
   load_states<Model>(memory, y);
-  Terms terms = make_terms<Terms>(constants, y[0]);
   CellEquations<Model, T, Terms> cell(y, load_stimulus<Model, T>(constants, memory), terms,
                                       constants.factors, memory);
   constants.model.rates(cell);
   if (terms.missed()) return false;
 
+  // A store might alias the table, so a GPU would wait for each gate's entries in turn if it did
+  // not load several gates' before it stored one.
+  constexpr int at_once = T::width == 1 ? 6 : 1;
   bool const exponential = constants.method != CellMethod::forward_euler;
+  T change[at_once];
   KORDIS_UNROLL
   for (int i = 0; i < states; ++i) {
-    T change;
     if (i != 0 && i <= gates) {
       T const stored = terms.column(2 * i - 1);
-      change = (terms.column(2 * i - 2) - y[i]) *
-               (Tabulated ? stored : gate_step(stored, dt, exponential));
+      change[i % at_once] = (terms.column(2 * i - 2) - y[i]) *
+                            (holds_rates ? gate_step(stored, dt, exponential) : stored);
     } else {
-      change =
+      change[i % at_once] =
           cell.drive[i] * (cell.is_gate[i] ? gate_step(cell.decay_rate[i], dt, exponential) : dt);
     }
-    store_sum<Model>(memory, i, y[i], change);
+    if ((i + 1) % at_once != 0 && i + 1 < states) continue;
+    KORDIS_UNROLL
+    for (int k = 0; k < at_once; ++k) {
+      int const state = i - i % at_once + k;
+      if (state <= i) store_sum<Model>(memory, state, y[state], change[k]);
+    }
   }
   return true;
 }

@@ -4,6 +4,7 @@
 
 #include "kordis/cells/detail/generalised.hpp"
 #include "kordis/cells/detail/integrators.hpp"
+#include "kordis/cells/detail/pacer.hpp"
 #include "kordis/core/detail/views.hpp"
 
 namespace kordis::detail {
@@ -20,10 +21,10 @@ struct Strided {
   }
 };
 
-template <class Real, class View>
+template <class Exec, class Real, class View>
 Strided<Real> strided(View const& view) {
   if (view.size() == 0) return {};
-  Strided<Real> memory{view.data(), static_cast<std::int64_t>(view.stride(0)), 0};
+  Strided<Real> memory{device_pointer<Exec>(view), static_cast<std::int64_t>(view.stride(0)), 0};
   if constexpr (View::rank == 2) memory.column_stride = static_cast<std::int64_t>(view.stride(1));
   return memory;
 }
@@ -37,9 +38,14 @@ struct CellMemory {
   int factor_columns = 0;
   std::int64_t first = 0;  ///< the cells to advance
   std::int64_t last = 0;
+  std::int32_t const* places = nullptr;  ///< of the cells' voltages and stimuli, or null
+
+  KORDIS_INLINE std::int64_t place(std::int64_t cell) const {
+    return places != nullptr ? places[cell] : cell;
+  }
 };
 
-/// Advances packs of cells. `Step::run<T, Tabulated>` is the method.
+/// Advances packs of cells. `Step::run<T, Terms>` is the method.
 template <class Step, class Model, class Real, int Width>
 class CellKernel {
   using T = Pack<Real, Width>;
@@ -49,32 +55,60 @@ class CellKernel {
   CellKernel(StepConstants<Model, Real> const& constants, CellMemory<Real> const& memory)
       : constants_(constants),
         memory_(memory),
-        contiguous_(memory.voltage.cell_stride == 1 && memory.states.cell_stride == 1 &&
-                    memory.stimulus.cell_stride == 1) {}
+        in_order_(memory.voltage.cell_stride == 1 && memory.stimulus.cell_stride == 1 &&
+                  memory.places == nullptr) {}
 
   KORDIS_INLINE void operator()(std::int64_t pack) const {
     std::int64_t const first = memory_.first + pack * Width;
-    PackMemory<Real> const in_place{memory_.voltage.at(first),    memory_.states.at(first),
-                                    memory_.states.column_stride, memory_.stimulus.at(first),
-                                    memory_.factors.at(first),    memory_.factors.column_stride};
     if constexpr (Width == 1) {
-      step(in_place, true);
+      std::int64_t const place = memory_.place(first);
+      Step::template run<T, RowTerms<Model, T>>(
+          constants_, in_place(first, memory_.voltage.at(place), memory_.stimulus.at(place)));
     } else {
       auto const count = static_cast<int>(std::min<std::int64_t>(Width, memory_.last - first));
-      if (contiguous_ && count == Width ? step(in_place, false) : step_staged(first, count)) return;
+      bool const is_whole = count == Width && memory_.states.cell_stride == 1;
+      if (is_whole ? step_whole(first) : step_staged(first, count)) return;
       // Going on cell by cell keeps each cell's result independent of its neighbours in memory.
       for (int lane = 0; lane < count; ++lane) step_staged(first + lane, 1);
     }
   }
 
+  KORDIS_INLINE CellMemory<Real> const& memory() const { return memory_; }
+
  private:
+  KORDIS_INLINE PackMemory<Real> in_place(std::int64_t first, Real* voltage,
+                                          Real const* stimulus) const {
+    return {voltage,  memory_.states.at(first),  memory_.states.column_stride,
+            stimulus, memory_.factors.at(first), memory_.factors.column_stride};
+  }
+
   /// Fails if a voltage is outside the table, unless the pack holds a `single` cell.
   KORDIS_INLINE bool step(PackMemory<Real> const& memory, bool single) const {
     if (constants_.table != nullptr) {
-      if (Step::template run<T, true>(constants_, memory)) return true;
+      if (Step::template run<T, TabulatedTerms<Model, T>>(constants_, memory)) return true;
       if (!single) return false;
     }
-    return Step::template run<T, false>(constants_, memory);
+    return Step::template run<T, DirectTerms<Model, T>>(constants_, memory);
+  }
+
+  /// Steps a full pack whose states are contiguous.
+  KORDIS_INLINE bool step_whole(std::int64_t first) const {
+    if (in_order_)
+      return step(in_place(first, memory_.voltage.at(first), memory_.stimulus.at(first)), false);
+    Real voltage[Width];
+    Real stimulus[Width];
+    auto const gather = [&](auto const& from, Real* to) {
+      T::generate([&](int lane) { return *from.at(memory_.place(first + lane)); }).store(to);
+      return to;
+    };
+    if (!step(in_place(first, gather(memory_.voltage, voltage),
+                       memory_.stimulus.data != nullptr ? gather(memory_.stimulus, stimulus) : nullptr),
+              false)) {
+      return false;
+    }
+    for (int lane = 0; lane < Width; ++lane)
+      *memory_.voltage.at(memory_.place(first + lane)) = voltage[lane];
+    return true;
   }
 
   /// Steps a partial or strided pack in a contiguous copy, whose spare lanes repeat the last cell.
@@ -86,8 +120,8 @@ class CellKernel {
     bool const has_stimulus = memory_.stimulus.data != nullptr;
     for (int lane = 0; lane < Width; ++lane) {
       std::int64_t const cell = first + (lane < count ? lane : count - 1);
-      voltage[lane] = *memory_.voltage.at(cell);
-      stimulus[lane] = has_stimulus ? *memory_.stimulus.at(cell) : 0;
+      voltage[lane] = *memory_.voltage.at(memory_.place(cell));
+      stimulus[lane] = has_stimulus ? *memory_.stimulus.at(memory_.place(cell)) : 0;
       for (int c = 0; c < columns; ++c) states[c][lane] = *memory_.states.at(cell, c);
       for (int c = 0; c < memory_.factor_columns; ++c)
         factors[c][lane] = *memory_.factors.at(cell, c);
@@ -98,7 +132,7 @@ class CellKernel {
       return false;
     }
     for (int lane = 0; lane < count; ++lane) {
-      *memory_.voltage.at(first + lane) = voltage[lane];
+      *memory_.voltage.at(memory_.place(first + lane)) = voltage[lane];
       for (int c = 0; c < columns; ++c) *memory_.states.at(first + lane, c) = states[c][lane];
     }
     return true;
@@ -106,32 +140,54 @@ class CellKernel {
 
   StepConstants<Model, Real> constants_;
   CellMemory<Real> memory_;
-  bool contiguous_;
+  bool in_order_;  ///< whether a pack's voltages and stimuli are contiguous
 };
 
 struct OneStage {
-  template <class T, bool Tabulated, class Model, class Real>
+  template <class T, class Terms, class Model, class Real>
   KORDIS_INLINE static bool run(StepConstants<Model, Real> const& constants,
                                 PackMemory<Real> const& memory) {
-    return one_stage_step<T, Tabulated>(constants, memory);
+    return one_stage_step<T, Terms>(constants, memory);
   }
 };
 
 struct Generalised {
-  template <class T, bool Tabulated, class Model, class Real>
+  template <class T, class Terms, class Model, class Real>
   KORDIS_INLINE static bool run(StepConstants<Model, Real> const& constants,
                                 PackMemory<Real> const& memory) {
-    return generalised_step<T, Tabulated>(constants, memory);
+    return generalised_step<T, Terms>(constants, memory);
   }
 };
 
+/// Without a bound, AMD's compiler allows 128 registers, and the larger models spill. Left to
+/// itself, NVIDIA's gives a small model more than it needs, which halves the threads in flight.
+template <bool IsSmall>
+using CellBounds = Kokkos::LaunchBounds<256, IsSmall ? small_kernel_occupancy : 1>;
+
 template <class Step, class Exec, class Model, class Real>
-void launch_cells(Exec const& exec, StepConstants<Model, Real> const& constants,
-                  CellMemory<Real> const& memory) {
+void launch_method(Exec const& exec, StepConstants<Model, Real> const& constants,
+                   CellMemory<Real> const& memory, PacedSteps<Real> const* paced) {
   constexpr int width = pack_width<Exec, Real>;
+  using Kernel = CellKernel<Step, Model, Real, width>;
   static std::string const label = "kordis::cells::advance";
-  Kokkos::parallel_for(label, range(exec, (memory.last - memory.first + width - 1) / width),
-                       CellKernel<Step, Model, Real, width>(constants, memory));
+  static std::string const paced_label = "kordis::cells::pace";
+  std::int64_t const packs = (memory.last - memory.first + width - 1) / width;
+  Kernel const kernel(constants, memory);
+  if (paced != nullptr) {
+    return Kokkos::parallel_for(paced_label, range<CellBounds<false>>(exec, packs),
+                                PacingKernel<Kernel, Real, width>{kernel, *paced});
+  }
+  constexpr bool is_small = std::is_same_v<Step, OneStage> && Shape<Model>::states <= 20;
+  Kokkos::parallel_for(label, range<CellBounds<is_small>>(exec, packs), kernel);
+}
+
+/// One step, or with `paced` all its steps.
+template <class Exec, class Model, class Real>
+void launch_cells(Exec const& exec, StepConstants<Model, Real> const& constants,
+                  CellMemory<Real> const& memory, PacedSteps<Real> const* paced) {
+  if (is_generalised(constants.method))
+    return launch_method<Generalised>(exec, constants, memory, paced);
+  launch_method<OneStage>(exec, constants, memory, paced);
 }
 
 }  // namespace kordis::detail

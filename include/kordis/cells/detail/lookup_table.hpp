@@ -24,6 +24,7 @@ template <class Real, int Width, class Model, class GateColumn>
 std::vector<Real> tabulate(Model const& model, GateColumn const& gate_column) {
   using Table = TableShape<Model, Width>;
   using Exact = Pack<double, 1>;
+  require_one_vector_width();
   std::vector<Real> table(std::size_t{Table::intervals + 2} * Table::row_length, 0);
   for (int row = 0; row < Table::intervals + 2; ++row) {
     DirectTerms<Model, Exact> const terms(model, Table::lowest_mV + row / Table::rows_per_mV);

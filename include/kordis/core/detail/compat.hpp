@@ -1,6 +1,6 @@
 #pragma once
 
-// Every test of a Kokkos version, back end or compiler is in this file.
+// Every test of a Kokkos version, back end or compiler is in this file or in device.hpp.
 
 #include <Kokkos_Core.hpp>
 #include <cmath>
@@ -43,6 +43,13 @@
 #define KORDIS_KEEP_LOOP
 #endif
 
+// A loop that a device compiler must not unroll, as that would cost registers.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+#define KORDIS_KEEP_ROLLED _Pragma("unroll 1")
+#else
+#define KORDIS_KEEP_ROLLED
+#endif
+
 namespace kordis::detail {
 
 #if !KORDIS_VECTOR_TYPES
@@ -59,6 +66,21 @@ inline constexpr int vector_bytes = 16;
 namespace math = ::Kokkos;
 #else
 namespace math = ::std;
+#endif
+
+/// Before 4.2 its products run on the default instance alone.
+inline constexpr bool kokkos_kernels_takes_instances = KOKKOS_VERSION >= 40200;
+
+using DefaultExec = Kokkos::DefaultExecutionSpace;
+
+// The threads of a GPU that run in lockstep, and the launch bound that leaves 128 registers to each
+// of a block's 256. AMD counts that in wavefronts for each SIMD unit, and NVIDIA in blocks.
+#ifdef KOKKOS_ENABLE_HIP
+inline constexpr int warp_width = 64;
+inline constexpr unsigned small_kernel_occupancy = 4;
+#else
+inline constexpr int warp_width = 32;
+inline constexpr unsigned small_kernel_occupancy = 2;
 #endif
 
 template <class Exec>

@@ -6,6 +6,7 @@
 #include <limits>
 #include <string>
 
+#include "kordis/core/detail/device.hpp"
 #include "kordis/core/detail/text.hpp"
 #include "kordis/core/error.hpp"
 
@@ -36,11 +37,24 @@ inline std::string in_bytes(double bytes) {
               unit == 0 ? "" : std::string(1, "kMGTP"[unit - 1]), "B");
 }
 
-inline void require_memory(std::string const& what, double bytes, std::string const& advice) {
-  double const limit = memory_limit_bytes();
+inline void require_within(double limit, std::string const& holder, std::string const& what,
+                           double bytes, std::string const& advice) {
   if (bytes <= limit) return;
-  throw InputError(text(what, " needs ", in_bytes(bytes), " of memory, and this machine has ",
+  throw InputError(text(what, " needs ", in_bytes(bytes), " of memory, and ", holder, " has ",
                         in_bytes(limit), ". ", advice));
+}
+
+inline void require_memory(std::string const& what, double bytes, std::string const& advice) {
+  require_within(memory_limit_bytes(), "this machine", what, bytes, advice);
+}
+
+/// The same for the memory that `exec` works in.
+template <class Exec>
+void require_memory(Exec const& exec, std::string const& what, double bytes,
+                    std::string const& advice) {
+  DeviceInfo const device = device_info(exec);
+  if (device.id.empty()) return require_memory(what, bytes, advice);
+  require_within(device.free_bytes, "the device, " + device.name + ",", what, bytes, advice);
 }
 
 }  // namespace kordis::detail

@@ -5,6 +5,7 @@
 
 #include "kordis/core/detail/compat.hpp"
 #include "kordis/core/detail/vector_math.hpp"
+#include "kordis/core/detail/vector_width.hpp"
 
 namespace kordis::detail {
 

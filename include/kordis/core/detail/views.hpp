@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "kordis/core/detail/compat.hpp"
@@ -108,6 +109,12 @@ PinnedArray<T, Exec> pinned(std::string const& label, std::size_t count) {
   return PinnedArray<T, Exec>(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), count);
 }
 
+/// Entries `first` up to `last` of a rank-1 view.
+template <class View>
+View slice(View const& view, std::int64_t first, std::int64_t last) {
+  return Kokkos::subview(view, std::pair(first, last));
+}
+
 /// Copies between contiguous arrays in any two memory spaces, and waits.
 template <class FromSpace, class ToSpace, class Exec, class T>
 void copy_across(Exec const& exec, T const* from, T* to, std::size_t count) {
@@ -191,6 +198,20 @@ Array<T, Exec> converted(Exec const& exec, std::string const& label, View const&
   auto const copy = uninitialized<Array<T, Exec>>(exec, label, view.extent(0));
   copy_rows(exec, view, copy);
   return copy;
+}
+
+/// The view itself if it has the usual type for such rows, and otherwise a copy that has. This lets
+/// set-up that is slow to compile exist once for all callers.
+template <class T, std::size_t N, class Exec, class View>
+Rows<T const, N, Exec> as_rows(Exec const& exec, std::string const& label, View const& view) {
+  if constexpr (std::is_same_v<ValueOf<View>, T> &&
+                std::is_same_v<typename View::array_layout, Kokkos::LayoutRight>) {
+    return view;
+  } else {
+    auto const copy = uninitialized<Rows<T, N, Exec>>(exec, label, view.extent(0));
+    copy_rows(exec, view, copy);
+    return copy;
+  }
 }
 
 /// Turns counts in `offsets(0..n-1)` into starts, and returns the total, also left in `offsets(n)`.

@@ -58,6 +58,19 @@ std::vector<std::vector<T>> all_to_all(Communicator const& comm,
   return incoming;
 }
 
+/// The lists of all ranks, one after another, on every rank.
+template <class T>
+std::vector<T> all_gather_lists(Communicator const& comm, std::vector<T> const& mine) {
+  std::vector<T> all;
+  for (auto const& list : all_to_all(comm, std::vector(comm.size(), mine)))
+    all.insert(all.end(), list.begin(), list.end());
+  return all;
+}
+
+inline void sum_over_ranks(Communicator const& comm, std::vector<double>& values) {
+  comm.transport().all_reduce(values.data(), static_cast<int>(values.size()), Reduction::sum);
+}
+
 template <class T>
 std::vector<T> broadcast(Communicator const& comm, std::vector<T> const& items, int root = 0) {
   std::vector<std::vector<T>> lists(comm.size(), comm.rank() == root ? items : std::vector<T>{});

@@ -57,42 +57,55 @@ struct BitOr {
 };
 
 /// Moves rows of a view from one side of a plan to the other. Allocates only when it is built.
+/// Unless MPI reads device memory, the kernels pack into pinned memory and unpack from it, so no
+/// copy stands in the queue behind the work that the messages overlap.
 template <class T, class Exec>
 class OneWayHalo {
  public:
   OneWayHalo(Exec const& exec, Communicator comm, IndexRuns const& from, IndexRuns const& to,
              int columns)
       : comm_(std::move(comm)),
-        staged_(!comm_.transport().reads_device_memory()),
         columns_(columns),
         from_(make_side(exec, from)),
         to_(make_side(exec, to)),
         transfer_(comm_.transport().transfer(messages(from_), messages(to_))) {}
 
   template <class View>
-  void start(Exec const& exec, View const& values) const {
+  void pack(Exec const& exec, View const& values) const {
     if (!from_.runs.ranks.empty()) {
       auto const indices = from_.indices;
-      auto const buffer = from_.buffer;
+      T* const buffer = from_.buffer;
       std::int64_t const columns = columns_;
       Kokkos::parallel_for(
-          "kordis::parallel::pack", range(exec, length(buffer)), KOKKOS_LAMBDA(std::int64_t k) {
-            buffer(k) = entry(values, indices(k / columns), k % columns);
+          "kordis::parallel::pack", range(exec, length(indices) * columns),
+          KOKKOS_LAMBDA(std::int64_t k) {
+            buffer[k] = entry(values, indices(k / columns), k % columns);
           });
-      if (staged_) Kokkos::deep_copy(exec, from_.host_buffer, buffer);
     }
     // Also keeps new messages out of buffers that an earlier unpacking still reads.
     if (comm_.size() > 1) exec.fence();
+  }
+
+  template <class View>
+  void start(Exec const& exec, View const& values) const {
+    pack(exec, values);
     transfer_->start();
+  }
+
+  /// The same, while `work` changes other rows. A device gets it first, and so does not idle.
+  template <class View, class Work>
+  void start_beside(Exec const& exec, View const& values, Work const& work) const {
+    pack(exec, values);
+    if (!runs_on_host<Exec>) work();
+    transfer_->start();
+    if (runs_on_host<Exec>) work();
   }
 
   template <class View, class Combine>
   void finish(Exec const& exec, View const& values, Combine const& combine) const {
     transfer_->finish();
-    if (to_.runs.ranks.empty()) return;
-    if (staged_) Kokkos::deep_copy(exec, to_.buffer, to_.host_buffer);
     auto const indices = to_.indices;
-    auto const buffer = to_.buffer;
+    T const* const buffer = to_.buffer;
     std::int64_t const columns = columns_;
     // Several ranks may add to one entry; a launch for each needs no atomics and fixes the order.
     std::size_t const runs = to_.runs.ranks.size();
@@ -104,7 +117,7 @@ class OneWayHalo {
           range(exec, to_.runs.starts[run + runs_at_once] * columns - first),
           KOKKOS_LAMBDA(std::int64_t offset) {
             std::int64_t const k = first + offset;
-            combine(entry(values, indices(k / columns), k % columns), buffer(k));
+            combine(entry(values, indices(k / columns), k % columns), buffer[k]);
           });
     }
   }
@@ -119,32 +132,36 @@ class OneWayHalo {
   struct Side {
     IndexRuns runs;
     Array<std::int32_t, Exec> indices;
-    Array<T, Exec> buffer;
-    Kokkos::View<T*, Kokkos::HostSpace> host_buffer;
+    Array<T, Exec> on_device = {};
+    PinnedArray<T, Exec> on_host = {};
+    T* buffer = nullptr;  ///< in one of those two
   };
 
   Side make_side(Exec const& exec, IndexRuns const& runs) const {
     std::size_t const size = runs.indices.size() * columns_;
-    return {runs, to_device(exec, "kordis::parallel::halo_indices", runs.indices),
-            uninitialized<Array<T, Exec>>(exec, "kordis::parallel::halo_buffer", size),
-            Kokkos::View<T*, Kokkos::HostSpace>(
-                Kokkos::view_alloc(Kokkos::WithoutInitializing, "kordis::parallel::halo_staging"),
-                staged_ ? size : 0)};
+    if (size == 0) return {runs, {}};
+    Side side{runs, to_device(exec, "kordis::parallel::halo_indices", runs.indices)};
+    if (comm_.transport().reads_device_memory()) {
+      side.on_device = uninitialized<Array<T, Exec>>(exec, "kordis::parallel::halo", size);
+      side.buffer = device_pointer<Exec>(side.on_device);
+    } else {
+      side.on_host = pinned<T, Exec>("kordis::parallel::halo", size);
+      side.buffer = device_pointer<Exec>(side.on_host);
+    }
+    return side;
   }
 
   std::vector<Message> messages(Side const& side) const {
-    T* const data = staged_ ? side.host_buffer.data() : side.buffer.data();
     auto const& starts = side.runs.starts;
     std::vector<Message> list;
     for (std::size_t run = 0; run < side.runs.ranks.size(); ++run) {
-      list.push_back({side.runs.ranks[run], data + starts[run] * columns_,
+      list.push_back({side.runs.ranks[run], side.buffer + starts[run] * columns_,
                       sizeof(T) * columns_ * (starts[run + 1] - starts[run])});
     }
     return list;
   }
 
   Communicator comm_;
-  bool staged_;
   int columns_;
   Side from_;
   Side to_;

@@ -3,6 +3,7 @@
 #include <metis.h>
 
 #include <algorithm>
+#include <csignal>
 #include <limits>
 #include <vector>
 
@@ -11,6 +12,25 @@
 #include "kordis/parallel/detail/mesh_piece.hpp"
 
 namespace kordis::detail {
+
+/// METIS traps these two signals, and puts their handlers back as ones that fire only once.
+class KeptSignalHandlers {
+ public:
+  KeptSignalHandlers() {
+    sigaction(SIGTERM, nullptr, &terminate_);
+    sigaction(SIGABRT, nullptr, &abort_);
+  }
+  KeptSignalHandlers(KeptSignalHandlers const&) = delete;
+  KeptSignalHandlers& operator=(KeptSignalHandlers const&) = delete;
+  ~KeptSignalHandlers() {
+    sigaction(SIGTERM, &terminate_, nullptr);
+    sigaction(SIGABRT, &abort_, nullptr);
+  }
+
+ private:
+  struct sigaction terminate_ {};
+  struct sigaction abort_ {};
+};
 
 /// Owners that give each part its share of the points, and cut few edges. The shares sum to 1.
 inline std::vector<int> metis_owners(TetMesh const& mesh, std::vector<double> const& shares) {
@@ -45,6 +65,7 @@ inline std::vector<int> metis_owners(TetMesh const& mesh, std::vector<double> co
   idx_t cut = 0;
   std::vector<real_t> weights(shares.begin(), shares.end());
   std::vector<idx_t> owners(mesh.points.size());
+  KeptSignalHandlers const kept;
   int const status =
       METIS_PartGraphKway(&points, &constraints, starts.data(), adjacency, nullptr, nullptr,
                           nullptr, &parts, weights.data(), nullptr, options, &cut, owners.data());

@@ -87,8 +87,8 @@ CsrMatrix<Exec> select_rows(Exec const& exec, CsrMatrix<Exec> const& a,
   auto const out = csr_with_counts<double>(exec, counts);
   Kokkos::parallel_for(
       "kordis::parallel::fill_rows", range(exec, length(rows)), KOKKOS_LAMBDA(std::int64_t row) {
-        auto* const columns = out.columns.data() + out.offsets(row);
-        auto* const values = out.values.data() + out.offsets(row);
+        auto* const columns = device_pointer<Exec>(out.columns) + out.offsets(row);
+        auto* const values = device_pointer<Exec>(out.values) + out.offsets(row);
         int count = 0;
         auto const add = [&](std::int32_t column, double value) {
           add_sorted(columns, values, count, column, value);
@@ -232,6 +232,11 @@ OwnedRows<Exec> collect_rows(Exec const& exec, CsrMatrix<Exec> const& local,
                              std::vector<std::int32_t> const& row_points) {
   return RowCollector<Exec>(exec, local, partition, row_points).take();
 }
+
+#ifdef KORDIS_COMPILED
+extern template OwnedRows<DefaultExec> collect_rows(DefaultExec const&, CsrMatrix<DefaultExec> const&,
+                                                    Partition const&, std::vector<std::int32_t> const&);
+#endif
 
 /// The owned points for which `wanted(point)` holds.
 template <class Wanted>

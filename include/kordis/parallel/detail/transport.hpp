@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
+#include <string>
 #include <vector>
 
 namespace kordis::detail {
@@ -32,6 +33,7 @@ class Transport {
   virtual ~Transport() = default;
   virtual int rank() const { return 0; }
   virtual int size() const { return 1; }
+  virtual std::string machine() const { return {}; }
   virtual bool reads_device_memory() const { return false; }
   virtual void all_reduce(double* /*values*/, int /*count*/, Reduction /*how*/) const {}
   virtual void all_gather(void const* mine, std::size_t bytes, void* all) const {

@@ -19,6 +19,8 @@ template <class Exec>
 class ChebyshevSmoother {
  public:
   using Floats = Array<float, Exec>;
+  using Given = Array<double const, Exec>;
+  using Found = Array<double, Exec>;
   static constexpr int degree = 2;
   static constexpr double eigenvalue_ratio = 7;  ///< of the ends of the range that it damps
 
@@ -36,8 +38,7 @@ class ChebyshevSmoother {
   double largest_eigenvalue() const { return largest_eigenvalue_; }
 
   /// Smooths from a guess of zero, and gives what is left of `rhs`, times a factor.
-  template <class Rhs, class Residual>
-  void before(Exec const& exec, Rhs const& rhs, Residual const& residual) {
+  void before(Exec const& exec, Given const& rhs, Found const& residual) {
     auto const diagonal = diagonal_;
     auto const b = rhs_;
     auto const x = guess_;
@@ -56,8 +57,7 @@ class ChebyshevSmoother {
   }
 
   /// Adds the correction for that residual to what `before` found, and smooths again.
-  template <class Correction, class Solution>
-  void after(Exec const& exec, Correction const& correction, Solution const& solution) {
+  void after(Exec const& exec, Given const& correction, Found const& solution) {
     auto const x = guess_;
     Kokkos::parallel_for(
         "kordis::solvers::correct", range(exec, length(rhs_)),
@@ -79,8 +79,7 @@ class ChebyshevSmoother {
   };
 
   /// What a right-hand side is divided by, so that floats have the range for it in any unit.
-  template <class Rhs>
-  double magnitude(Exec const& exec, Rhs const& rhs) const {
+  double magnitude(Exec const& exec, Given const& rhs) const {
     auto const diagonal = diagonal_;
     double largest = 0;
     Kokkos::parallel_reduce(
@@ -104,7 +103,7 @@ class ChebyshevSmoother {
     Kokkos::parallel_for(
         "kordis::solvers::smooth", range(exec, couplings.threads()),
         KOKKOS_LAMBDA(std::int64_t thread) {
-          couplings.template row_sums<false>(thread, x.data(), [&](std::int64_t i, float sum) {
+          couplings.template row_sums<false>(thread, device_pointer<Exec>(x), [&](std::int64_t i, float sum) {
             use(i, x(i), b(i) - x(i) - sum);
           });
         });
@@ -162,5 +161,9 @@ class ChebyshevSmoother {
   double largest_eigenvalue_;
   double scale_ = 1;
 };
+
+#ifdef KORDIS_COMPILED
+extern template class ChebyshevSmoother<DefaultExec>;
+#endif
 
 }  // namespace kordis::detail

@@ -13,7 +13,7 @@ namespace kordis::detail {
 /// which gives it independent sums and no branch on row length.
 template <class Exec, class Real>
 struct SlicedEll {
-  static constexpr int height = runs_on_host<Exec> ? 4 : 32;
+  static constexpr int height = runs_on_host<Exec> ? 4 : warp_width;
   static constexpr int rows_per_thread = runs_on_host<Exec> ? height : 1;
 
   /// A CPU asks for the matrix this many entries early, as its own prefetcher stops at each page.
@@ -47,11 +47,11 @@ struct SlicedEll {
         return Differences && row < rows ? static_cast<Real>(x[row]) : Real(0);
       });
     }
-    std::int32_t const* const column = columns.data();
+    std::int32_t const* const column = device_pointer<Exec>(columns);
     std::int64_t const end = offsets(slice + 1);
     for (std::int64_t k = offsets(slice) + first % height; k < end; k += height) {
       if constexpr (lookahead > 0) {
-        prefetch(values.data() + k + lookahead);
+        prefetch(device_pointer<Exec>(values) + k + lookahead);
         prefetch(column + k + lookahead);
         prefetch(&x[column[k + lookahead / 4]]);
       }
@@ -59,7 +59,7 @@ struct SlicedEll {
       for (int p = 0; p < packs; ++p) {
         auto const there = Rows::generate(
             [&](int lane) { return static_cast<Real>(x[column[k + p * width + lane]]); });
-        sums[p] = sums[p] + Rows::load(values.data() + k + p * width) *
+        sums[p] = sums[p] + Rows::load(device_pointer<Exec>(values) + k + p * width) *
                                 (Differences ? there - own[p] : there);
       }
     }

@@ -17,7 +17,63 @@ struct Upstrokes {
   static KORDIS_INLINE int repolarisation(int upstroke) { return kept + 2 * upstroke + 1; }
 };
 
-/// Watches each cell's voltage for upstrokes, repolarisation, and a blow-up.
+/// Follows each cell's voltage at the end of a step, inside whichever kernel computes it.
+template <class Real>
+struct ActivationWatch {
+  static constexpr std::int64_t cell_range = std::int64_t{1} << 31U;
+
+  Real* before = nullptr;  ///< null for a watch that is off
+  double* table = nullptr;
+  std::int64_t column_stride = 0;
+  std::int64_t* first_blow_up = nullptr;  ///< `cell_range` times the step, plus the cell
+  int* alarm = nullptr;                   ///< which the host can poll
+  std::int64_t steps = 0;
+  double dt_ms = 0;
+  double span_ms = 0;  ///< a crossing is placed within this time before now
+  int room = 0;
+  Real high = 0;
+  Real low = 0;
+
+  KORDIS_INLINE void operator()(std::int64_t cell, Real v) const {
+    if (before == nullptr) return;
+    Real const old = before[cell];
+    before[cell] = v;
+    // Most cells rest or are on their plateau.
+    if (v < low ? old < low && v > -Real(voltage_limit_mV)
+                : v >= high && old >= high && v < Real(voltage_limit_mV)) {
+      return;
+    }
+    record(cell, old, v);
+  }
+
+  KORDIS_OUTLINED void record(std::int64_t cell, Real old, Real v) const {
+    auto const at = [&](int column) -> double& { return table[cell + column * column_stride]; };
+    auto const crossing_ms = [&](Real level) {
+      return static_cast<double>(steps) * dt_ms - span_ms * (v - level) / (v - old);
+    };
+    if (v >= high && old < high && at(Upstrokes::excited) == 0) {
+      auto const k = static_cast<int>(at(Upstrokes::count)++);
+      at(Upstrokes::excited) = 1;
+      at(Upstrokes::previous_ms) = at(Upstrokes::latest_ms);
+      at(Upstrokes::latest_ms) = crossing_ms(high);
+      if (k < room) at(Upstrokes::activation(k)) = crossing_ms(high);
+    }
+    // A notch in the plateau is no new upstroke; but in fast reentry a cell may never reach `low`.
+    Real const middle = (high + low) / 2;
+    if (v < middle && old >= middle) at(Upstrokes::excited) = 0;
+    if (v < low && old >= low) {
+      int const k = static_cast<int>(at(Upstrokes::count)) - 1;
+      if (k >= 0 && k < room && !(at(Upstrokes::repolarisation(k)) >= 0))
+        at(Upstrokes::repolarisation(k)) = crossing_ms(low);
+    }
+    if (!(math::fabs(v) < Real(voltage_limit_mV))) {
+      Kokkos::atomic_fetch_min(first_blow_up, steps * cell_range + cell);
+      *alarm = 1;
+    }
+  }
+};
+
+/// Keeps what an `ActivationWatch` sees: upstrokes, repolarisation, and a blow-up.
 template <class Exec, class Real>
 class ActivationRecorder {
  public:
@@ -33,69 +89,59 @@ class ActivationRecorder {
       : activation_(static_cast<Real>(activation_mV)),
         repolarisation_(static_cast<Real>(std::min(repolarisation_mV, activation_mV))),
         before_(uninitialized<Array<Real, Exec>>(exec, "kordis::tissue::voltage_before", cells)),
-        table_(zeros<Table>(exec, "kordis::tissue::upstrokes", cells, Upstrokes::latest_ms)),
-        blow_up_(uninitialized<Array<std::int64_t, Exec>>(exec, "kordis::tissue::blow_up", 1)) {
-    keep(exec, 1);
-    Kokkos::deep_copy(exec, before_, Real(-voltage_limit_mV));
-    Kokkos::deep_copy(exec, blow_up_, none);
+        blow_up_(uninitialized<Array<std::int64_t, Exec>>(exec, "kordis::tissue::blow_up", 1)),
+        alarm_(pinned<int, Exec>("kordis::tissue::alarm", 1)) {
+    forget(exec, Upstrokes::activation(1));
   }
 
   Table const& table() const { return table_; }
+  Array<Real, Exec> const& voltage_before() const { return before_; }
   int kept() const { return (table_.extent_int(1) - Upstrokes::kept) / 2; }
 
   void keep(Exec const& exec, int upstrokes) {
-    if (Upstrokes::activation(upstrokes) > table_.extent_int(1)) widen(exec, table_, upstrokes);
+    if (upstrokes <= kept()) return;
+    Table const wider = empty_table(exec, Upstrokes::activation(upstrokes));
+    copy_rows(exec, table_, wider);
+    table_ = wider;
   }
 
-  void load(Exec const& exec, Table const& saved, Array<Real, Exec> const& voltage) {
-    widen(exec, saved, std::max(kept(), (saved.extent_int(1) - Upstrokes::kept + 1) / 2));
-    copy_rows(exec, voltage, before_);
+  /// Starts again with at least these columns, and never holds two tables.
+  void forget(Exec const& exec, std::int64_t columns) {
+    exec.fence();
+    columns = std::max<std::int64_t>(columns + columns % 2, table_.extent(1));
+    table_ = {};
+    table_ = empty_table(exec, columns);
+    Kokkos::deep_copy(exec, before_, Real(-voltage_limit_mV));
+    Kokkos::deep_copy(exec, blow_up_, none);
+    alarm_(0) = 0;
   }
 
-  /// `voltage` is that after `steps` steps. A crossing is placed within the last `span_ms`.
-  void record(Exec const& exec, Array<Real, Exec> const& voltage, std::int64_t steps, double dt_ms,
-              double span_ms) const {
-    Real const* const now = voltage.data();
-    Real* const before = before_.data();
-    std::int64_t* const blow_up = blow_up_.data();
-    auto const table = table_;
-    int const room = kept();
-    Real const high = activation_;
-    Real const low = repolarisation_;
-    // A notch in the plateau is no new upstroke; but in fast reentry a cell may never reach `low`.
-    Real const middle = (high + low) / 2;
+  /// For the voltages after `steps` steps.
+  ActivationWatch<Real> watch(std::int64_t steps, double dt_ms, double span_ms) const {
+    return {device_pointer<Exec>(before_),
+            device_pointer<Exec>(table_),
+            static_cast<std::int64_t>(table_.stride(1)),
+            device_pointer<Exec>(blow_up_),
+            device_pointer<Exec>(alarm_),
+            steps,
+            dt_ms,
+            span_ms,
+            kept(),
+            activation_,
+            repolarisation_};
+  }
+
+  /// For voltages that were set, and not stepped to.
+  void record(Exec const& exec, Array<Real, Exec> const& voltage, std::int64_t steps,
+              double dt_ms) const {
+    auto const see = watch(steps, dt_ms, 0);
     Kokkos::parallel_for(
         "kordis::tissue::record_activation", range(exec, length(before_)),
-        KOKKOS_LAMBDA(std::int64_t cell) {
-          Real const v = now[cell];
-          Real const old = before[cell];
-          before[cell] = v;
-          // Most cells rest or are on their plateau.
-          if (v < low ? old < low && v > -Real(voltage_limit_mV)
-                      : v >= high && old >= high && v < Real(voltage_limit_mV)) {
-            return;
-          }
-          auto const crossing_ms = [&](Real level) {
-            return static_cast<double>(steps) * dt_ms - span_ms * (v - level) / (v - old);
-          };
-          if (v >= high && old < high && table(cell, Upstrokes::excited) == 0) {
-            auto const k = static_cast<int>(table(cell, Upstrokes::count)++);
-            table(cell, Upstrokes::excited) = 1;
-            table(cell, Upstrokes::previous_ms) = table(cell, Upstrokes::latest_ms);
-            table(cell, Upstrokes::latest_ms) = crossing_ms(high);
-            if (k < room) table(cell, Upstrokes::activation(k)) = crossing_ms(high);
-          }
-          if (v < middle && old >= middle) table(cell, Upstrokes::excited) = 0;
-          if (v < low && old >= low) {
-            int const k = static_cast<int>(table(cell, Upstrokes::count)) - 1;
-            if (k >= 0 && k < room && !(table(cell, Upstrokes::repolarisation(k)) >= 0))
-              table(cell, Upstrokes::repolarisation(k)) = crossing_ms(low);
-          }
-          if (!(math::fabs(v) < Real(voltage_limit_mV))) {
-            Kokkos::atomic_fetch_min(blow_up, steps * cell_range + cell);
-          }
-        });
+        KOKKOS_LAMBDA(std::int64_t cell) { see(cell, voltage(cell)); });
   }
+
+  /// Whether a step that has ended has blown up. Does not wait for the others.
+  bool is_alarmed() const { return static_cast<int const volatile&>(alarm_(0)) != 0; }
 
   int most_upstrokes(Exec const& exec) const {
     auto const table = table_;
@@ -123,15 +169,16 @@ class ActivationRecorder {
   }
 
  private:
-  static constexpr std::int64_t cell_range = std::int64_t{1} << 31U;
+  static constexpr std::int64_t cell_range = ActivationWatch<Real>::cell_range;
   static constexpr std::int64_t none = std::numeric_limits<std::int64_t>::max();
 
-  void widen(Exec const& exec, Table const& from, int upstrokes) {
-    auto const wider = uninitialized<Table>(exec, "kordis::tissue::upstrokes", length(before_),
-                                            Upstrokes::activation(upstrokes));
-    Kokkos::deep_copy(exec, wider, std::numeric_limits<double>::quiet_NaN());
-    copy_rows(exec, from, wider);
-    table_ = wider;
+  Table empty_table(Exec const& exec, std::int64_t columns) const {
+    auto const table =
+        uninitialized<Table>(exec, "kordis::tissue::upstrokes", length(before_), columns);
+    Kokkos::deep_copy(exec, table, std::numeric_limits<double>::quiet_NaN());
+    for (int const column : {Upstrokes::count, Upstrokes::excited})
+      Kokkos::deep_copy(exec, Array<double, Exec>(Kokkos::subview(table, Kokkos::ALL, column)), 0.0);
+    return table;
   }
 
   Real activation_;
@@ -139,6 +186,7 @@ class ActivationRecorder {
   Array<Real, Exec> before_;
   Table table_;
   Array<std::int64_t, Exec> blow_up_;
+  PinnedArray<int, Exec> alarm_;
 };
 
 }  // namespace kordis::detail

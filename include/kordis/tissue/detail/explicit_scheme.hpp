@@ -26,16 +26,20 @@ class ExplicitScheme final : public DiffusionScheme<Exec, Real> {
   double stability_limit_ms() const override { return limit_ms_; }
   void prepare(Exec const& /*exec*/, double dt_ms) override { dt_ = static_cast<Real>(dt_ms); }
 
-  void diffuse(Exec const& exec, Array<Real, Exec>& voltage) override {
+  void diffuse(Exec const& exec, Array<Real, Exec>& voltage, ActivationWatch<Real> const& watch) override {
     auto const rates = rates_;
     Real const dt = dt_;
-    Real const* const now = voltage.data();
-    Real* const next = next_.data();
+    Real const* const now = device_pointer<Exec>(voltage);
+    Real* const next = device_pointer<Exec>(next_);
     Kokkos::parallel_for(
         "kordis::tissue::explicit_step", range(exec, rates.threads()),
         KOKKOS_LAMBDA(std::int64_t thread) {
           rates.template row_sums<true>(
-              thread, now, [&](std::int64_t row, Real sum) { next[row] = now[row] + dt * sum; });
+              thread, now, [&](std::int64_t row, Real sum) {
+Real const v = now[row] + dt * sum;
+next[row] = v;
+watch(row, v);
+});
         });
     std::swap(voltage, next_);
   }
@@ -47,7 +51,7 @@ class ExplicitScheme final : public DiffusionScheme<Exec, Real> {
     Kokkos::parallel_for(
         "kordis::tissue::explicit_sources", range(exec, rates.threads()),
         KOKKOS_LAMBDA(std::int64_t thread) {
-          rates.template row_sums<true>(thread, voltage.data(), [&](std::int64_t row, Real sum) {
+          rates.template row_sums<true>(thread, device_pointer<Exec>(voltage), [&](std::int64_t row, Real sum) {
             out(row) = mass(row) * sum;
           });
         });
@@ -62,7 +66,7 @@ class ExplicitScheme final : public DiffusionScheme<Exec, Real> {
 };
 
 template <class Real, class Exec>
-Diffusion<Exec, Real> explicit_diffusion(Exec const& exec, Discretisation<Exec> const& space) {
+Diffusion<Exec, Real> make_explicit(Exec const& exec, Discretisation<Exec> const& space) {
   auto const mass = space.mass;
   auto const inverse_mass =
       uninitialized<Array<double, Exec>>(exec, "kordis::tissue::inverse_mass", length(mass));
@@ -76,5 +80,10 @@ Diffusion<Exec, Real> explicit_diffusion(Exec const& exec, Discretisation<Exec> 
   return Diffusion<Exec, Real>(
       std::make_unique<ExplicitScheme<Exec, Real>>(exec, space, std::move(rates), limit_ms));
 }
+
+#ifdef KORDIS_COMPILED
+extern template Diffusion<DefaultExec, double> make_explicit<double>(DefaultExec const&, Discretisation<DefaultExec> const&);
+extern template Diffusion<DefaultExec, float> make_explicit<float>(DefaultExec const&, Discretisation<DefaultExec> const&);
+#endif
 
 }  // namespace kordis::detail

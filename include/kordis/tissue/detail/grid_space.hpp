@@ -151,7 +151,7 @@ Discretisation<Exec> grid_discretisation(Exec const& exec, GridBlock const& bloc
   check_collectively(block.partition().communicator(),
                      [&] { local = assemble_grid(exec, block.shape(), tensor, inset); });
   if (inset > 0) mass = local.mass;
-  return nodal_discretisation(exec, block.points(exec), block.partition(), local.stiffness,
+  return nodal_discretisation<Exec>(exec, block.points(exec), block.partition(), local.stiffness,
                               local.lumped_mass);
 }
 

@@ -47,16 +47,16 @@ class CrankNicolson final : public DiffusionScheme<Exec, Real> {
             if (on_diagonal && a.values(k) == 0) a.values(k) = 1;  // a point that no element uses
           }
         });
-    if (system_.global_rows > 0) solver_ = method_.method().prepare(exec, system_);
+    if (system_.global_rows > 0) solver_ = method_.prepare(exec, DistributedMatrix<Exec>(system_));
     system_ = {};
   }
 
-  void diffuse(Exec const& exec, Array<Real, Exec>& voltage) override {
+  void diffuse(Exec const& exec, Array<Real, Exec>& voltage, ActivationWatch<Real> const& watch) override {
     if (!solver_) return;
     auto const load = load_;
-    Real* const v = voltage.data();
-    double* const rhs = rhs_.data();
-    double const* const change = change_.data();
+    Real* const v = device_pointer<Exec>(voltage);
+    double* const rhs = device_pointer<Exec>(rhs_);
+    double const* const change = device_pointer<Exec>(change_);
     Kokkos::parallel_for(
         "kordis::tissue::implicit_load", range(exec, load.threads()),
         KOKKOS_LAMBDA(std::int64_t thread) {
@@ -65,7 +65,7 @@ class CrankNicolson final : public DiffusionScheme<Exec, Real> {
             rhs[row] = math::fabs(sum) < Real(1e30) ? sum : 0;
           });
         });
-    SolveReport const report = solver_->solve(exec, rhs_, change_);
+    SolveReport const report = solver_->solve(exec, rhs_, change_, InitialGuess::zero);
     if (!report.converged) {
       throw RunError(text("the diffusion solve did not converge: ", method_.name(),
                           " reached a relative residual of ", report.relative_residual, " in ",
@@ -74,7 +74,10 @@ class CrankNicolson final : public DiffusionScheme<Exec, Real> {
     }
     Kokkos::parallel_for(
         "kordis::tissue::implicit_update", range(exec, length(change_)),
-        KOKKOS_LAMBDA(std::int64_t cell) { v[cell] += static_cast<Real>(change[cell]); });
+        KOKKOS_LAMBDA(std::int64_t cell) {
+v[cell] += static_cast<Real>(change[cell]);
+watch(cell, v[cell]);
+});
   }
 
   void apply_stiffness(Exec const& exec, Array<Real, Exec> const& voltage,
@@ -85,7 +88,7 @@ class CrankNicolson final : public DiffusionScheme<Exec, Real> {
         "kordis::tissue::implicit_sources", range(exec, load.threads()),
         KOKKOS_LAMBDA(std::int64_t thread) {
           load.template row_sums<true>(
-              thread, voltage.data(), [&](std::int64_t row, Real sum) { out(row) = per_ms * sum; });
+              thread, device_pointer<Exec>(voltage), [&](std::int64_t row, Real sum) { out(row) = per_ms * sum; });
         });
   }
 
@@ -103,7 +106,7 @@ class CrankNicolson final : public DiffusionScheme<Exec, Real> {
 
 /// Collective. `local_mass` has the entries of the local stiffness, or is empty on all ranks.
 template <class Real, class Exec>
-Diffusion<Exec, Real> implicit_diffusion(Exec const& exec, Discretisation<Exec> const& space,
+Diffusion<Exec, Real> make_implicit(Exec const& exec, Discretisation<Exec> const& space,
                                          Partition const& partition,
                                          CsrMatrix<Exec> const& local_mass,
                                          LinearSolver<Exec> const& solver) {
@@ -115,5 +118,10 @@ Diffusion<Exec, Real> implicit_diffusion(Exec const& exec, Discretisation<Exec> 
   return Diffusion<Exec, Real>(
       std::make_unique<CrankNicolson<Exec, Real>>(exec, space, mass, solver));
 }
+
+#ifdef KORDIS_COMPILED
+extern template Diffusion<DefaultExec, double> make_implicit<double>(DefaultExec const&, Discretisation<DefaultExec> const&, Partition const&, CsrMatrix<DefaultExec> const&, LinearSolver<DefaultExec> const&);
+extern template Diffusion<DefaultExec, float> make_implicit<float>(DefaultExec const&, Discretisation<DefaultExec> const&, Partition const&, CsrMatrix<DefaultExec> const&, LinearSolver<DefaultExec> const&);
+#endif
 
 }  // namespace kordis::detail

@@ -29,6 +29,20 @@ class NodalMap final : public PointMap<Exec> {
     gather_rows(exec, point_of_cell_, points, cells, 0, length(point_of_cell_));
   }
 
+  std::vector<std::vector<WeightedCell>> terms(
+      Exec const& exec, std::vector<std::int32_t> const& points) const override {
+    std::vector<std::int32_t> cell_of(partition_.local_points(), -1);
+    std::int32_t cell = 0;
+    for (auto const v : to_host(exec, point_of_cell_)) cell_of[v] = cell++;
+    std::vector<std::vector<WeightedCell>> all(points.size());
+    for (std::size_t k = 0; k < points.size(); ++k) {
+      if (cell_of[points[k]] >= 0) all[k].push_back({cell_of[points[k]], 1});
+    }
+    return all;
+  }
+
+  Partition const& partition() const override { return partition_; }
+
  private:
   Partition partition_;
   Array<std::int32_t, Exec> point_of_cell_;
@@ -58,8 +72,8 @@ std::vector<std::int32_t> border_first(Exec const& exec, CsrMatrix<Exec> const& 
 }
 
 /// Collective. `stiffness` and `mass` are this rank's shares, at its local points.
-template <class Exec, class Points>
-Discretisation<Exec> nodal_discretisation(Exec const& exec, Points const& points,
+template <class Exec>
+Discretisation<Exec> nodal_discretisation(Exec const& exec, Rows<double const, 3, Exec> const& points,
                                           Partition const& partition,
                                           CsrMatrix<Exec> const& stiffness,
                                           Array<double, Exec> const& mass) {
@@ -83,5 +97,9 @@ Discretisation<Exec> nodal_discretisation(Exec const& exec, Points const& points
   space.layout.map = std::make_shared<NodalMap<Exec>>(partition, point_of_cell);
   return space;
 }
+
+#ifdef KORDIS_COMPILED
+extern template Discretisation<DefaultExec> nodal_discretisation<DefaultExec>(DefaultExec const&, Rows<double const, 3, DefaultExec> const&, Partition const&, CsrMatrix<DefaultExec> const&, Array<double, DefaultExec> const&);
+#endif
 
 }  // namespace kordis::detail

@@ -4,12 +4,19 @@
 #include <cstdint>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "kordis/core/detail/views.hpp"
 #include "kordis/core/vec3.hpp"
 #include "kordis/parallel/detail/owned_rows.hpp"
+#include "kordis/tissue/detail/activation.hpp"
 
 namespace kordis::detail {
+
+struct WeightedCell {
+  std::int32_t cell;
+  double weight;
+};
 
 /// Between values in a rank's own cells and values at the caller's local points. Collective.
 template <class Exec>
@@ -19,6 +26,10 @@ class PointMap {
   virtual ~PointMap() = default;
   virtual void to_points(Exec const& exec, Vector const& cells, Vector const& points) const = 0;
   virtual void from_points(Exec const& exec, Vector const& points, Vector const& cells) const = 0;
+  /// For each of these local points, this rank's terms of the sum that `to_points` gives it.
+  virtual std::vector<std::vector<WeightedCell>> terms(
+      Exec const& exec, std::vector<std::int32_t> const& points) const = 0;
+  virtual Partition const& partition() const = 0;
 };
 
 /// The cells that a scheme gives this rank. Those that other ranks need come first.
@@ -84,22 +95,23 @@ class DiffusionScheme {
   /// Once, before any step; all steps then have this length.
   virtual void prepare(Exec const& exec, double dt_ms) = 0;
 
-  /// Sends the border's voltages. The others may still change until `finish_step`.
-  void begin_step(Exec const& exec, Voltages const& voltage) const { halo_.start(exec, voltage); }
-
-  /// May swap `voltage` for another vector of the same length.
-  void finish_step(Exec const& exec, Voltages& voltage) {
+  /// One step, which `watch` sees the end of. It may swap `voltage` for another vector of the same
+  /// length. `inner_work` may change the cells after the border, while those before it travel.
+  template <class Work>
+  void step(Exec const& exec, Voltages& voltage, ActivationWatch<Real> const& watch,
+            Work const& inner_work) {
+    halo_.start_beside(exec, voltage, inner_work);
     halo_.finish(exec, voltage, Overwrite{});
-    diffuse(exec, voltage);
+    diffuse(exec, voltage, watch);
   }
 
-  void step(Exec const& exec, Voltages& voltage) {
-    begin_step(exec, voltage);
-    finish_step(exec, voltage);
+  void step(Exec const& exec, Voltages& voltage, ActivationWatch<Real> const& watch = {}) {
+    halo_.run(exec, voltage);
+    diffuse(exec, voltage, watch);
   }
 
   /// `voltage` has its ghosts.
-  virtual void diffuse(Exec const& exec, Voltages& voltage) = 0;
+  virtual void diffuse(Exec const& exec, Voltages& voltage, ActivationWatch<Real> const& watch) = 0;
 
   /// Collective. -K V in the owned cells.
   void sources(Exec const& exec, Voltages const& voltage, Array<double, Exec> const& out) const {

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "kordis/core/detail/growing_array.hpp"
+#include "kordis/core/detail/search.hpp"
 #include "kordis/core/detail/steps.hpp"
 #include "kordis/core/detail/views.hpp"
 #include "kordis/tissue/stimulus.hpp"
@@ -17,18 +19,37 @@ inline std::vector<double> pulse_starts_ms(Pulse const& pulse) {
   return starts;
 }
 
-/// The share of one step during which a pulse is on. `starts_ms` are in order.
-inline double share_of_step(std::vector<double> const& starts_ms, double duration_ms,
-                            std::int64_t step, double dt_ms) {
-  auto const now = static_cast<double>(step);
-  double share = 0;
-  for (auto start = std::lower_bound(starts_ms.begin(), starts_ms.end(), now * dt_ms - duration_ms);
-       start != starts_ms.end() && *start < (now + 1) * dt_ms; ++start) {
-    share += std::max(0.0, std::min(now + 1, in_steps(*start + duration_ms, dt_ms)) -
-                               std::max(now, in_steps(*start, dt_ms)));
+/// A pulse, in steps.
+struct PulseSpan {
+  double start;
+  double end;
+};
+
+/// A stimulus, whose pulses are a run of all the stimuli's spans, in order.
+struct StimulusSite {
+  std::int64_t first_span;
+  std::int64_t last_span;
+  double value;  ///< A/F, or mV if it `holds`
+  bool holds;
+
+  /// The share of a step during which it is on.
+  KORDIS_INLINE double share(PulseSpan const* spans, std::int64_t step) const {
+    auto const now = static_cast<double>(step);
+    auto k = partition_point(first_span, last_span, [&](std::int64_t j) { return spans[j].end <= now; });
+    double sum = 0;
+    for (; k < last_span && spans[k].start < now + 1; ++k)
+      sum += math::fmin(now + 1, spans[k].end) - math::fmax(now, spans[k].start);
+    return sum;
   }
-  return share;
-}
+};
+
+/// One cell under one site. Those of a cell form a chain, in the order of the sites.
+struct StimulusLink {
+  std::int32_t cell;
+  std::int32_t site;
+  std::int64_t next;  ///< or -1
+  bool is_first;
+};
 
 inline void require_valid(Pulse const& pulse) {
   require_not_negative("a stimulus' start", pulse.start_ms);
@@ -44,74 +65,89 @@ inline void require_valid(Pulse const& pulse) {
   }
 }
 
-/// The stimulus current in each cell, rewritten only in the steps where it changes.
+/// The stimulus current in each cell. One launch serves all sites, and only in the steps where a
+/// current changes or a voltage is held.
 template <class Exec, class Real>
 class Stimuli {
  public:
-  Stimuli(Exec const& exec, std::int64_t cells)
-      : current_(uninitialized<Array<Real, Exec>>(exec, "kordis::tissue::stimulus", cells)) {}
+  Stimuli(Exec const& exec, std::int64_t cells, double dt_ms)
+      : dt_ms_(dt_ms),
+        current_(zeros<Array<Real, Exec>>(exec, "kordis::tissue::stimulus", cells)),
+        last_link_(zeros<Array<std::int64_t, Exec>>(exec, "kordis::tissue::last_link", cells)) {}
 
-  void add(Array<std::int32_t, Exec> const& cells, Pulse const& pulse) {
-    if (length(cells) > 0) sites_.push_back({cells, pulse, pulse_starts_ms(pulse), 0});
+  void add(Exec const& exec, Array<std::int32_t, Exec> const& cells, Pulse const& pulse) {
+    if (length(cells) == 0) return;
+    std::vector<PulseSpan> spans;
+    for (double const start_ms : pulse_starts_ms(pulse))
+      spans.push_back({in_steps(start_ms, dt_ms_), in_steps(start_ms + pulse.duration_ms, dt_ms_)});
+    host_spans_.insert(host_spans_.end(), spans.begin(), spans.end());
+    host_sites_.push_back({spans_.size(), static_cast<std::int64_t>(host_spans_.size()),
+                           pulse.voltage_mV.value_or(pulse.amplitude_A_per_F),
+                           pulse.voltage_mV.has_value()});
+    applied_.push_back(0);
+    auto const site = static_cast<std::int32_t>(sites_.size());
+    spans_.append(exec, spans);
+    sites_.append(exec, {host_sites_.back()});
+
+    std::int64_t const first = links_.size();
+    links_.extend(exec, length(cells));
+    auto const links = links_.view();
+    auto const last = last_link_;
+    Kokkos::parallel_for(
+        "kordis::tissue::link_stimulus", range(exec, length(cells)), KOKKOS_LAMBDA(std::int64_t i) {
+          std::int64_t const before = last(cells(i)) - 1;
+          links(first + i) = {cells(i), site, -1, before < 0};
+          if (before >= 0) links(before).next = first + i;
+          last(cells(i)) = first + i + 1;
+        });
   }
 
-  void hold_voltages(Exec const& exec, Array<Real, Exec> const& voltage, std::int64_t step,
-                     double dt_ms) const {
-    for (auto const& site : sites_) {
-      if (!site.pulse.voltage_mV || site.share(step, dt_ms) == 0) continue;
-      auto const cells = site.cells;
-      auto const held = static_cast<Real>(*site.pulse.voltage_mV);
-      Kokkos::parallel_for(
-          "kordis::tissue::hold_voltage", range(exec, length(cells)),
-          KOKKOS_LAMBDA(std::int64_t i) { voltage(cells(i)) = held; });
+  /// Holds voltages, and returns the currents: none if no cell on this rank has one.
+  Array<Real const, Exec> apply(Exec const& exec, Array<Real, Exec> const& voltage,
+                                std::int64_t step) {
+    bool is_due = false;
+    bool has_current = false;
+    for (std::size_t k = 0; k < host_sites_.size(); ++k) {
+      double const share = host_sites_[k].share(host_spans_.data(), step);  // host
+      is_due = is_due || (host_sites_[k].holds ? share > 0 : share != applied_[k]);
+      has_current = has_current || (share > 0 && !host_sites_[k].holds);
+      applied_[k] = share;
     }
+    if (is_due) rewrite(exec, voltage, step);
+    return has_current ? current_ : Array<Real, Exec>{};
   }
 
-  /// Empty if no cell on this rank is stimulated.
-  Array<Real const, Exec> at_step(Exec const& exec, std::int64_t step, double dt_ms) {
-    bool changed = false;
-    bool active = false;
-    for (auto& site : sites_) {
-      double const now =
-          site.pulse.voltage_mV ? 0 : site.share(step, dt_ms) * site.pulse.amplitude_A_per_F;
-      changed = changed || now != site.applied;
-      active = active || now != 0;
-      site.applied = now;
-    }
-    if (!active) return {};
-    if (changed) rewrite(exec);
-    return current_;
-  }
+  // nvcc wants functions that hold kernels to be public.
 
-  void rewrite(Exec const& exec) const {
+  void rewrite(Exec const& exec, Array<Real, Exec> const& voltage, std::int64_t step) const {
+    auto const links = links_.view();
+    auto const sites = sites_.view();
+    PulseSpan const* const spans = device_pointer<Exec>(spans_.view());
     auto const current = current_;
     Kokkos::parallel_for(
-        "kordis::tissue::clear_stimulus", range(exec, length(current)),
-        KOKKOS_LAMBDA(std::int64_t cell) { current(cell) = 0; });
-    for (auto const& site : sites_) {
-      if (site.applied == 0) continue;
-      auto const cells = site.cells;
-      auto const amount = static_cast<Real>(site.applied);
-      Kokkos::parallel_for(
-          "kordis::tissue::add_stimulus", range(exec, length(cells)),
-          KOKKOS_LAMBDA(std::int64_t i) { current(cells(i)) += amount; });
-    }
+        "kordis::tissue::stimulate", range(exec, length(links)), KOKKOS_LAMBDA(std::int64_t first) {
+          if (!links(first).is_first) return;
+          Real sum = 0;
+          for (std::int64_t k = first; k >= 0; k = links(k).next) {
+            StimulusSite const site = sites(links(k).site);
+            double const share = site.share(spans, step);
+            if (site.holds && share > 0) voltage(links(k).cell) = static_cast<Real>(site.value);
+            if (!site.holds) sum += static_cast<Real>(share * site.value);
+          }
+          current(links(first).cell) = sum;
+        });
   }
 
  private:
-  struct Site {
-    Array<std::int32_t, Exec> cells;
-    Pulse pulse;
-    std::vector<double> starts_ms;
-    double applied;
-
-    double share(std::int64_t step, double dt_ms) const {
-      return share_of_step(starts_ms, pulse.duration_ms, step, dt_ms);
-    }
-  };
-
-  std::vector<Site> sites_;
+  double dt_ms_;
   Array<Real, Exec> current_;
+  Array<std::int64_t, Exec> last_link_;  ///< of each cell, counted from 1
+  GrowingArray<StimulusLink, Exec> links_;
+  GrowingArray<StimulusSite, Exec> sites_;
+  GrowingArray<PulseSpan, Exec> spans_;
+  std::vector<StimulusSite> host_sites_;
+  std::vector<PulseSpan> host_spans_;
+  std::vector<double> applied_;  ///< each site's share in the last step
 };
 
 }  // namespace kordis::detail

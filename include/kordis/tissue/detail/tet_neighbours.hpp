@@ -7,6 +7,7 @@
 #include <tuple>
 #include <vector>
 
+#include "kordis/core/detail/search.hpp"
 #include "kordis/fem/detail/checks.hpp"
 #include "kordis/fem/detail/incidence.hpp"
 #include "kordis/parallel/detail/owned_rows.hpp"
@@ -135,12 +136,7 @@ class TetCellBuilder {
           std::int64_t const cell = global(face / 4, face % 4);
           std::int64_t place = cell < 0 ? -1 : cell - first_cell;
           if (cell >= 0 && (place < 0 || place >= owned)) {
-            std::int64_t low = 0;
-            for (std::int64_t high = length(ghosts); low < high;) {
-              std::int64_t const middle = (low + high) / 2;
-              ghosts(middle) < cell ? low = middle + 1 : high = middle;
-            }
-            place = owned + low;
+            place = owned + partition_point(0, length(ghosts), [&](std::int64_t k) { return ghosts(k) < cell; });
           }
           local(face / 4, face % 4) = static_cast<std::int32_t>(place);
         });

@@ -8,6 +8,14 @@
 
 namespace kordis::detail {
 
+template <class Tensor>
+void require_elements(Tensor const& /*callers_own*/, std::int64_t /*count*/) {}
+
+template <class Vectors>
+void require_elements(FiberDiffusivity<Vectors> const& tensor, std::int64_t count) {
+  tensor.require_elements(count);
+}
+
 template <class Exec, class Points, class Tets, class Tensor>
 void require_diffusivity(Exec const& exec, Points const& points, Tets const& tets,
                          Tensor const& tensor) {
@@ -31,7 +39,7 @@ Discretisation<Exec> tet_discretisation(Exec const& exec, Points const& points, 
     require_diffusivity(exec, points, tets, diffusivity);
     stiffness = assemble_stiffness(exec, points, tets, diffusivity);
   });
-  return nodal_discretisation(exec, points, partition, stiffness, mass);
+  return nodal_discretisation<Exec>(exec, as_rows<double, 3>(exec, "kordis::tissue::points", points), partition, stiffness, mass);
 }
 
 }  // namespace kordis::detail

@@ -2,14 +2,12 @@
 
 // What is wrong with a case that its file alone does not show.
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "kordis/cases/monodomain/detail/grid_domain.hpp"
 #include "kordis/core/detail/memory.hpp"
+#include "kordis/parallel/devices.hpp"
 
 namespace kordis::detail {
 
@@ -54,18 +52,15 @@ inline void report_resolution(MonodomainCase const& setup, cases::Summary& summa
 }
 
 /// Collective. Supposes that the ranks get equal shares of the cells.
-inline void require_memory_for(Communicator const& comm, double cells, double bytes_per_cell) {
-  std::array<char, 256> host{};
-  gethostname(host.data(), host.size() - 1);
-  auto const hosts = all_gather(comm, host);
-  double const share =
-      static_cast<double>(std::count(hosts.begin(), hosts.end(), host)) / comm.size();
+template <class Exec>
+void require_memory_for(Exec const& exec, Communicator const& comm, double cells, double bytes_per_cell) {
+  double const share = static_cast<double>(ranks_sharing_memory(exec, comm)) / comm.size();
   constexpr double for_diffusion = 150;  // the least that any scheme takes
   check_collectively(comm, [&] {
-    require_memory(text("a tissue of ", static_cast<std::int64_t>(cells), " cells",
-                        share < 1 ? ", on each machine," : ""),
+    require_memory(exec, text("a tissue of ", static_cast<std::int64_t>(cells), " cells",
+                        share < 1 ? (runs_on_host<Exec> ? ", on each machine," : ", on each device,") : ""),
                    share * cells * (bytes_per_cell + for_diffusion),
-                   "Use more machines, or a smaller case");
+                   text("Use more ", runs_on_host<Exec> ? "machines" : "devices", ", or a smaller case"));
   });
 }
 

@@ -9,6 +9,9 @@
 #include "kordis/cases/monodomain/detail/traces.hpp"
 #include "kordis/core/detail/memory.hpp"
 #include "kordis/core/detail/require.hpp"
+#include "kordis/ecg/pseudo_ecg.hpp"
+#include "kordis/tissue/probe_sampler.hpp"
+#include "kordis/tissue/sample_buffer.hpp"
 
 namespace kordis::detail {
 
@@ -57,13 +60,13 @@ class TissueOutputs {
         exec, to_device(exec, "kordis::cases::model", models), model_);
     std::vector<std::string> names;
     for (auto const& variable : variables()) {
-      with_context("output.probe_variables", [&] { tissue.read(exec, variable, field_); });
       for (auto const& probe : setup.probes)
         names.push_back(probe.name + (variable == "V" ? "" : "." + variable));
     }
     voltages_ = Traces(names);
     for (auto const& probe : setup.probes)
       with_context(probe.place, [&] { domain.add_probe(probes_, probe.position_mm); });
+    start_sampling();
     if (!setup.probes.empty() || !setup.electrodes.empty())
       traces_ = {setup.steps_in(setup.output.trace_interval_ms)};
     if (setup.output.series_interval_ms == 0) return;
@@ -75,7 +78,8 @@ class TissueOutputs {
     frames_ = {setup.steps_in(setup.output.series_interval_ms), step_at(0), step_at(1)};
   }
 
-  cases::Summary save() const {
+  cases::Summary save() {
+    take_samples();
     return {{"probes", voltages_.save()},
             {"ecg", ecg_.save()},
             {"frames_ms", frames_ms_},
@@ -128,7 +132,8 @@ class TissueOutputs {
     frames_ms_.push_back(now_ms);
   }
 
-  void write_traces() const {
+  void write_traces() {
+    take_samples();
     on_root(comm_, [&] {
       voltages_.write(folder_ / "probes.csv", folder_ / "probes.png");
       ecg_.write(folder_ / "ecg.csv", folder_ / "ecg.png", " (mV)", leads_.has_twelve() ? 4 : 1);
@@ -208,17 +213,37 @@ class TissueOutputs {
     return domain_.gather(to_host(exec_, local));
   }
 
-  void sample_traces(double now_ms) {
-    std::vector<double> row;
-    for (auto const& variable : setup_.probes.empty() ? std::vector<std::string>{} : variables()) {
-      for (double const value : probes_.sample(exec_, read(variable))) row.push_back(value);
-    }
-    voltages_.add(now_ms, row);
+  void start_sampling() {
+    with_context("output.probe_variables", [&] { probe_sampler_.emplace(exec_, tissue_, probes_, variables()); });
+    model_at_probe_ = probes_.sample(exec_, model_);
     std::vector<Point> electrodes;
     for (auto const& one : setup_.electrodes) electrodes.push_back(one.position_mm);
-    if (!electrodes.empty())
-      ecg_.add(now_ms,
-               leads_.row(pseudo_ecg(exec_, tissue_, setup_.tissue, electrodes, setup_.ecg)));
+    if (!electrodes.empty()) ecg_sampler_.emplace(exec_, tissue_, setup_.tissue, electrodes, setup_.ecg);
+    samples_.emplace(exec_, comm_, probe_sampler_->size() + electrodes.size());
+  }
+
+  void sample_traces(double now_ms) {
+    auto const row = samples_->add_row(exec_);
+    probe_sampler_->sample(exec_, tissue_, slice(row, 0, probe_sampler_->size()));
+    if (ecg_sampler_) ecg_sampler_->sample(exec_, tissue_, slice(row, probe_sampler_->size(), length(row)));
+    sampled_ms_.push_back(now_ms);
+  }
+
+  void take_samples() {
+    auto const values = samples_->take(exec_);
+    auto next = values.begin();
+    auto const take = [&](std::size_t count) {
+      next += count;
+      return std::vector<double>(next - count, next);
+    };
+    for (double const time_ms : std::exchange(sampled_ms_, {})) {
+      auto row = take(probe_sampler_->size());
+      for (std::size_t k = 0; k < row.size(); ++k) {
+        if (std::isnan(model_at_probe_[k % model_at_probe_.size()])) row[k] = std::nan("");
+      }
+      voltages_.add(time_ms, row);
+      if (ecg_sampler_) ecg_.add(time_ms, leads_.row(take(setup_.electrodes.size())));
+    }
   }
 
   static void report_probe(cases::Summary& probe, int upstroke, double up_ms, double down_ms) {
@@ -275,6 +300,11 @@ class TissueOutputs {
   EcgLeads leads_;
   Traces voltages_;
   Traces ecg_;
+  std::optional<ProbeSampler<Exec, Real>> probe_sampler_;
+  std::optional<EcgSampler<Exec, Real>> ecg_sampler_;
+  std::optional<SampleBuffer<Exec>> samples_;
+  std::vector<double> sampled_ms_;      ///< of the rows in `samples_`
+  std::vector<double> model_at_probe_;  ///< NaN in scar
   Vector field_;
   Vector model_;  ///< at points; NaN in scar
   Cadence traces_;

@@ -32,7 +32,7 @@ class TissueRun {
         items_(to_host(exec, layout().item_of_cell)),
         outputs_(exec, setup, domain, tissue, in_cells(domain.labels().cells), job.output_folder,
                  reporter),
-        checkpoint_(exec, layout(), comm_.rank() == 0 ? domain.signature() : cases::Summary{},
+        checkpoint_(exec, tissue, comm_.rank() == 0 ? domain.signature() : cases::Summary{},
                     std::move(models), in_cells(domain.labels().cells)) {
     add_stimuli(domain.labels());
     if (setup.checkpoints.interval_ms > 0) {
@@ -187,9 +187,7 @@ class TissueRun {
   }
 
   void load(Path const& from) {
-    auto state = tissue_.save(exec_);
-    auto const run = checkpoint_.read(from, state, setup_.stepping.dt_ms);
-    tissue_.load(exec_, state);
+    auto const run = checkpoint_.read(from, tissue_, setup_.stepping.dt_ms);
     loaded_ms_ = tissue_.time_ms();
     try {
       outputs_.load(run.at("outputs"), resumed_);
@@ -223,7 +221,7 @@ class TissueRun {
     if (!is_due && set == times.end() && !regular_.has(tissue_.steps())) return;
     Path const last = job_.output_folder / last_checkpoint_name;
     Path const file = set == times.end() ? last : job_.output_folder / checkpoint_name(*set);
-    checkpoint_.write(file, tissue_.save(exec_), setup_.stepping.dt_ms,
+    checkpoint_.write(file, tissue_, setup_.stepping.dt_ms,
                       {{"pulses", judge_pulses(upstroke_table())}, {"outputs", outputs_.save()}});
     if (file != last) on_root(comm_, [&] { also_name(file, last); });
     outputs_.write_series_index();

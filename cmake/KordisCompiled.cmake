@@ -1,0 +1,32 @@
+# Defines Kordis::compiled: the heavy code, compiled once for the default execution space. It is built
+# in the project that links it, from the files in compiled/, and so with that project's Kokkos and flags.
+# Each folder there is a library of its own, so that a program can build only what it needs.
+
+function(kordis_add_compiled_part part)
+  foreach(needed IN LISTS ARGN)
+    if(NOT TARGET ${needed})
+      return()
+    endif()
+  endforeach()
+  file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/compiled/${part}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_library(kordis_compiled_${part} STATIC EXCLUDE_FROM_ALL ${sources})
+  target_link_libraries(kordis_compiled_${part} PUBLIC ${ARGN})
+  target_compile_definitions(kordis_compiled_${part} PUBLIC KORDIS_COMPILED)
+  target_link_libraries(kordis_compiled INTERFACE kordis_compiled_${part})
+endfunction()
+
+if(NOT TARGET kordis_compiled)
+  add_library(kordis_compiled INTERFACE)
+  add_library(Kordis::compiled ALIAS kordis_compiled)
+  kordis_add_compiled_part(kernels Kordis::kordis)
+  kordis_add_compiled_part(models kordis_compiled_kernels)
+  kordis_add_compiled_part(kokkos_kernels kordis_compiled_kernels Kordis::kokkos_kernels)
+  kordis_add_compiled_part(trilinos kordis_compiled_kernels Kordis::trilinos)
+  kordis_add_compiled_part(mesh_files kordis_compiled_kernels Kordis::io)
+  kordis_add_compiled_part(image_files kordis_compiled_mesh_files)
+  kordis_add_compiled_part(pictures kordis_compiled_mesh_files Kordis::pictures)
+  kordis_add_compiled_part(cases kordis_compiled_pictures)
+endif()

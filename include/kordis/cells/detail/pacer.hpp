@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstdint>
+
+#include "kordis/cells/detail/beat_monitor.hpp"
+#include "kordis/core/detail/steps.hpp"
+#include "kordis/core/detail/views.hpp"
+
+namespace kordis::detail {
+
+struct PacedCell {
+  static constexpr int kept = 3;
+  double cycle_steps = 0;
+  double pulse_start = 0;  ///< in steps
+  double next_start = 0;
+  double voltage = 0;
+  double diverged_ms = -1;
+  int beats = 0;
+  BeatMonitor monitors[kept];  ///< a ring
+
+  KORDIS_INLINE BeatMonitor& current() { return monitors[(beats + kept - 1) % kept]; }
+};
+
+/// Measures uncoupled cells' beats, and gives them their pulses.
+template <class Real>
+struct Pacer {
+  PacedCell* cells;
+  Real const* voltage;
+  Real* stimulus;
+  double dt_ms;
+  double pulse_steps;
+  double amplitude;
+  int beats;
+
+  /// Takes in cell i after `steps` steps, and sets its stimulus for the next one. `calcium` is 0
+  /// between samples.
+  KORDIS_INLINE void operator()(std::int64_t i, std::int64_t steps, double calcium) const {
+    auto const step = static_cast<double>(steps);
+    PacedCell& cell = cells[i];
+    double const now = voltage[i];
+    if (cell.diverged_ms < 0 && !(math::fabs(now) < voltage_limit_mV))
+      cell.diverged_ms = step * dt_ms;
+    if (cell.diverged_ms >= 0) return;
+    if (cell.beats > 0) {
+      BeatMonitor& beat = cell.current();
+      beat.observe(cell.voltage, now, step * dt_ms, dt_ms);
+      if (calcium > beat.peak_calcium) beat.peak_calcium = calcium;
+    }
+    cell.voltage = now;
+    if (cell.beats < beats && cell.next_start < step + 1) {
+      ++cell.beats;
+      cell.current().begin(step * dt_ms, now);
+      cell.pulse_start = cell.next_start;
+      cell.next_start += cell.cycle_steps;
+    }
+    double const end = cell.pulse_start + pulse_steps;
+    double const share =
+        (end < step + 1 ? end : step + 1) - (cell.pulse_start > step ? cell.pulse_start : step);
+    stimulus[i] = static_cast<Real>(cell.beats > 0 && share > 0 ? share * amplitude : 0);
+  }
+};
+
+template <class Real>
+struct PacedSteps {
+  Pacer<Real> pacer;
+  std::int64_t taken;
+  std::int64_t count;
+  std::int64_t between_samples;  ///< of calcium
+  int calcium_column;            ///< among the variables, or -1
+};
+
+/// What `Population::pace` is asked for.
+template <class Exec, class Real>
+struct Pacing {
+  Array<Real, Exec> voltage;
+  Array<Real, Exec> stimulus;
+  PacedSteps<Real> steps;
+};
+
+/// Uncoupled cells need nothing of each other, so a thread takes its pack through many steps.
+template <class Kernel, class Real, int Width>
+struct PacingKernel {
+  Kernel kernel;
+  PacedSteps<Real> steps;
+
+  KORDIS_INLINE void operator()(std::int64_t pack) const {
+    auto const& memory = kernel.memory();
+    std::int64_t to_sample = steps.between_samples - steps.taken % steps.between_samples;
+    KORDIS_KEEP_ROLLED
+    for (std::int64_t step = steps.taken + 1; step <= steps.taken + steps.count; ++step) {
+      kernel(pack);
+      bool const is_sampled = --to_sample == 0 && steps.calcium_column >= 0;
+      if (is_sampled) to_sample = steps.between_samples;
+      for (std::int64_t i = pack * Width; i < (pack + 1) * Width && i < memory.last; ++i)
+        steps.pacer(i, step, is_sampled ? *memory.states.at(i, steps.calcium_column) : 0);
+    }
+  }
+};
+
+/// `calcium` may be empty.
+template <class Exec, class Real>
+void observe_and_pace(Exec const& exec, Pacer<Real> const& pacer, std::int64_t cells,
+                      std::int64_t steps, Array<double, Exec> const& calcium) {
+  static std::string const label = "kordis::cells::observe_and_pace";
+  Kokkos::parallel_for(
+      label, range(exec, cells),
+      KOKKOS_LAMBDA(std::int64_t i) { pacer(i, steps, length(calcium) > 0 ? calcium(i) : 0); });
+}
+
+}  // namespace kordis::detail

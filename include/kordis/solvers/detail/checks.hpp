@@ -1,0 +1,24 @@
+#pragma once
+
+#include "kordis/solvers/linear_solver.hpp"
+
+namespace kordis::detail {
+
+inline void require_valid(SolverOptions const& options) {
+  if (!(options.tolerance > 0 && options.tolerance < 1)) {
+    throw InputError(
+        text("the solver's tolerance must lie between 0 and 1, but is ", options.tolerance));
+  }
+  if (options.max_iterations < 1) {
+    throw InputError(
+        text("the solver's iteration limit must be positive, but is ", options.max_iterations));
+  }
+}
+
+template <class Vector>
+void require_vectors(Vector const& rhs, Vector const& solution, std::int64_t rows) {
+  require_extent("rhs", rhs, 0, rows);
+  require_extent("solution", solution, 0, rows);
+}
+
+}  // namespace kordis::detail
