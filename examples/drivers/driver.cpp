@@ -105,7 +105,8 @@ void report_device(Context const& context) {
   std::string const name = kordis::device_name(context.exec);
   context.reporter.note("running on " + name);
   if (kordis::ranks_sharing_memory(context.exec, context.comm) == 1) return;
-  context.reporter.warning("ranks share a device, " + name + ", and so take turns on it; start one rank for each device");
+  context.reporter.warning("ranks share a device, " + name +
+                           ", and so take turns on it; start one rank for each device");
 }
 
 void run(Program const& program, CommonOptions const& options, CLI::App& app,

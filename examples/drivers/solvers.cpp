@@ -30,8 +30,9 @@ kordis::LinearSolver<Kokkos::DefaultExecutionSpace> make_solver(
   }
   return kordis::muelu_solver(options, parameters);
 #else
-  throw kordis::InputError("the solver " + name +
-                           " needs " + (name == "pcg-csr" ? "Kokkos Kernels" : "Trilinos") + ", which this build lacks; use pcg");
+  throw kordis::InputError("the solver " + name + " needs " +
+                           (name == "pcg-csr" ? "Kokkos Kernels" : "Trilinos") +
+                           ", which this build lacks; use pcg");
 #endif
 }
 

@@ -19,7 +19,11 @@ template class PacedCells<detail::DefaultExec, float>;
 
 namespace kordis::detail {
 
-template std::unique_ptr<Population<DefaultExec, double>> combine_regions(DefaultExec const&, CellLayout<DefaultExec> const&, Array<int, DefaultExec> const&, std::vector<std::unique_ptr<Population<DefaultExec, double>>>);
-template std::unique_ptr<Population<DefaultExec, float>> combine_regions(DefaultExec const&, CellLayout<DefaultExec> const&, Array<int, DefaultExec> const&, std::vector<std::unique_ptr<Population<DefaultExec, float>>>);
+template std::unique_ptr<Population<DefaultExec, double>> combine_regions(
+    DefaultExec const&, CellLayout<DefaultExec> const&, Array<int, DefaultExec> const&,
+    std::vector<std::unique_ptr<Population<DefaultExec, double>>>);
+template std::unique_ptr<Population<DefaultExec, float>> combine_regions(
+    DefaultExec const&, CellLayout<DefaultExec> const&, Array<int, DefaultExec> const&,
+    std::vector<std::unique_ptr<Population<DefaultExec, float>>>);
 
 }  // namespace kordis::detail

@@ -2,6 +2,7 @@
 
 namespace kordis {
 
-template LinearSolver<detail::DefaultExec> muelu_solver(SolverOptions const&, Teuchos::ParameterList const&);
+template LinearSolver<detail::DefaultExec> muelu_solver(SolverOptions const&,
+                                                        Teuchos::ParameterList const&);
 
 }  // namespace kordis

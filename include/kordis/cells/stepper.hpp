@@ -102,9 +102,13 @@ class CellStepper {
   void advance(Exec const& exec, Voltage const& voltage, States const& states,
                Stimulus const& stimulus = 0) const {
     check(voltage, states);
-    detail::CellMemory<Real> memory{
-        detail::strided<Exec, Real>(voltage), detail::strided<Exec, Real>(states), {}, {}, 0, 0,
-        detail::length(voltage)};
+    detail::CellMemory<Real> memory{detail::strided<Exec, Real>(voltage),
+                                    detail::strided<Exec, Real>(states),
+                                    {},
+                                    {},
+                                    0,
+                                    0,
+                                    detail::length(voltage)};
     if constexpr (std::is_arithmetic_v<Stimulus>) {
       advance(exec, memory, static_cast<Real>(stimulus));
     } else {

@@ -101,7 +101,8 @@ std::vector<double> pseudo_ecg(Exec const& exec, Monodomain<Exec, Real> const& t
                                EcgOptions const& options = {}) {
   auto const shares = detail::uninitialized<detail::Array<double, Exec>>(
       exec, "kordis::ecg::potentials", electrodes_mm.size());
-  EcgSampler<Exec, Real>(exec, tissue, properties, electrodes_mm, options).sample(exec, tissue, shares);
+  EcgSampler<Exec, Real>(exec, tissue, properties, electrodes_mm, options)
+      .sample(exec, tissue, shares);
   auto potentials = detail::to_host(exec, shares);
   detail::sum_over_ranks(detail::TissueAccess::layout(tissue).comm, potentials);
   return potentials;

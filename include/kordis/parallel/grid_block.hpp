@@ -72,7 +72,9 @@ class GridBlock {
   }
 
   /// \cond
-  detail::GridShape const& shape() const { return shape_; }
+  detail::GridShape const& shape() const {
+    return shape_;
+  }
   /// \endcond
 
  private:

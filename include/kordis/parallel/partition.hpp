@@ -12,8 +12,9 @@
 
 namespace kordis {
 
-/// How a mesh is spread over ranks. Each element is on exactly one rank. A point is on every rank whose
-/// elements use it, and on its owner; all of them must name the same owner. A rank may be empty.
+/// How a mesh is spread over ranks. Each element is on exactly one rank. A point is on every rank
+/// whose elements use it, and on its owner; all of them must name the same owner. A rank may be
+/// empty.
 class Partition {
  public:
   /// The whole mesh, of this many points, in this process.

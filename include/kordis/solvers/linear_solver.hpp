@@ -57,12 +57,12 @@ class SolverMethod {
   /// For summaries and messages.
   virtual std::string name() const = 0;
 
-  /// Sets up for a symmetric positive semi-definite matrix, of which it may keep a copy. Collective.
-  /// `null_space` is orthonormal. It may be ignored, as `LinearSolver` takes it out of each
-  /// right-hand side and each solution.
-  virtual std::unique_ptr<PreparedSolver<Exec>> prepare(Exec const& exec,
-                                                        DistributedMatrix<Exec> const& matrix,
-                                                        NullSpace<Exec> const& null_space) const = 0;
+  /// Sets up for a symmetric positive semi-definite matrix, of which it may keep a copy.
+  /// Collective. `null_space` is orthonormal. It may be ignored, as `LinearSolver` takes it out of
+  /// each right-hand side and each solution.
+  virtual std::unique_ptr<PreparedSolver<Exec>> prepare(
+      Exec const& exec, DistributedMatrix<Exec> const& matrix,
+      NullSpace<Exec> const& null_space) const = 0;
 };
 
 /// A choice of method for symmetric positive definite systems: see `pcg_solver` and `muelu_solver`.

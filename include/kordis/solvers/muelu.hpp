@@ -1,7 +1,8 @@
 #pragma once
 
 // This header takes most of a minute to compile. Include it in one file, and pass the solver on; or
-// link Kordis::compiled, which has it for the default execution space, the only one that Tpetra uses.
+// link Kordis::compiled, which has it for the default execution space, the only one that Tpetra
+// uses.
 
 #include <Teuchos_ParameterList.hpp>
 

@@ -11,7 +11,7 @@ template <class Exec, class Real = double>
 struct CsrMatrix {
   Kokkos::View<std::int64_t*, typename Exec::memory_space> offsets;  ///< rows + 1 starts
   Kokkos::View<std::int32_t*, typename Exec::memory_space> columns;  ///< of each entry
-  Kokkos::View<Real*, typename Exec::memory_space> values;  ///< of each entry
+  Kokkos::View<Real*, typename Exec::memory_space> values;           ///< of each entry
 
   /// The number of rows.
   KORDIS_INLINE std::int64_t rows() const {

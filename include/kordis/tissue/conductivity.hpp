@@ -14,7 +14,7 @@ struct TissueProperties {
   /// The conductivities along fiber, sheet and normal.
   std::array<double, 3> sigma_S_per_m = {0.1334177, 0.0176062, 0.0176062};
   double surface_to_volume_per_mm = 140;  ///< chi
-  double capacitance_uF_per_cm2 = 1;  ///< C_m
+  double capacitance_uF_per_cm2 = 1;      ///< C_m
 };
 
 /// D = sigma / (chi C_m) along fiber, sheet and normal, in mm^2/ms.

@@ -20,8 +20,10 @@ Diffusion<Exec, Real> finite_volumes(Exec const& exec, Points const& points, Tet
                                      Partition const& partition, Tensor const& diffusivity,
                                      FiniteVolumeOptions const& options = {}) {
   auto tensors = detail::checked_tensors(exec, points, tets, partition, diffusivity);
-  auto const space = detail::volume_discretisation<Exec>(exec, detail::as_rows<double, 3>(exec, "kordis::tissue::points", points),
-      detail::as_rows<std::int32_t, 4>(exec, "kordis::tissue::tets", tets), partition, std::move(tensors));
+  auto const space = detail::volume_discretisation<Exec>(
+      exec, detail::as_rows<double, 3>(exec, "kordis::tissue::points", points),
+      detail::as_rows<std::int32_t, 4>(exec, "kordis::tissue::tets", tets), partition,
+      std::move(tensors));
   auto diffusion = detail::make_explicit<Real>(exec, space);
   detail::require_decay(exec, diffusion.scheme(), space.mass, options.stability_check_steps);
   return diffusion;

@@ -145,8 +145,8 @@ class Monodomain {
   /// and so need no second copy of it.
   std::int64_t saved_columns(Exec const& exec, StatePart part) const;
 
-  /// Sets `block(i, c)` to entry (`cells(i)`, `first_column` + c) of one table. Rows with a negative
-  /// cell, and columns past the table's, are left as they are. Not collective.
+  /// Sets `block(i, c)` to entry (`cells(i)`, `first_column` + c) of one table. Rows with a
+  /// negative cell, and columns past the table's, are left as they are. Not collective.
   void save_block(Exec const& exec, StatePart part, Values<std::int32_t const> const& cells,
                   std::int64_t first_column, Table const& block) const;
 

@@ -21,7 +21,8 @@ std::unique_ptr<Population<Exec, Real>> make_regions(
     std::vector<std::unique_ptr<Population<Exec, Real>>> populations) {
   static_assert(detail::usable_views<Exec, 1, Regions>);
   return detail::combine_regions(exec, diffusion.scheme().layout(),
-                                 detail::converted<int>(exec, "kordis::tissue::regions", regions), std::move(populations));
+                                 detail::converted<int>(exec, "kordis::tissue::regions", regions),
+                                 std::move(populations));
 }
 
 }  // namespace kordis

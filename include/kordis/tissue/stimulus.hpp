@@ -10,8 +10,8 @@ namespace kordis {
 /// A rectangular pulse of current. A positive one depolarises. Where it starts or ends inside a
 /// step, that step gets its share, so the charge does not depend on the step.
 struct Pulse {
-  double start_ms = 0;  ///< from the start of the run
-  double duration_ms = 2;  ///< of each pulse
+  double start_ms = 0;            ///< from the start of the run
+  double duration_ms = 2;         ///< of each pulse
   double amplitude_A_per_F = 50;  ///< in each cell that it covers
   /// If set, the pulse holds the cells at this voltage in each step that it touches, and has no
   /// current.
@@ -27,7 +27,7 @@ inline constexpr double border_mm = 1e-6;
 
 /// A box whose sides lie along the axes.
 struct Box {
-  Vec3<double> low;  ///< the lowest corner, in mm
+  Vec3<double> low;   ///< the lowest corner, in mm
   Vec3<double> high;  ///< the highest corner, in mm
 
   /// Whether `p` is inside it or on its border.
@@ -43,7 +43,7 @@ struct Box {
 /// A ball.
 struct Sphere {
   Vec3<double> centre;  ///< mm
-  double radius = 0;  ///< mm
+  double radius = 0;    ///< mm
 
   /// Whether `p` is inside it or on its border.
   KORDIS_INLINE bool operator()(Vec3<double> const& p) const {

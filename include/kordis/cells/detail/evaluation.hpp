@@ -47,7 +47,9 @@ class VoltageTerms {
     put(2 * (state - 1), alpha / (alpha + beta));
     put(2 * (state - 1) + 1, alpha + beta);
   }
-  KORDIS_INLINE void term(int index, T const& value) { put(2 * Shape<Model>::gates + index, value); }
+  KORDIS_INLINE void term(int index, T const& value) {
+    put(2 * Shape<Model>::gates + index, value);
+  }
 
   Entry columns[at_least_one(Shape<Model>::columns)];
 
@@ -142,8 +144,8 @@ class CellEquations {
   KORDIS_INLINE T scale(int current) const {
     T const uniform = factors_.uniform[current];
     int const column = factors_.column[current];
-    return column < 0 ? uniform
-                      : uniform * T::load(memory_.factors + column * memory_.factor_stride);
+    if (column < 0) return uniform;
+    return uniform * T::load(memory_.factors + column * afresh(memory_.factor_stride));
   }
   KORDIS_INLINE T current(int index, T const& value) {
     currents[index] = scale(index) * value;

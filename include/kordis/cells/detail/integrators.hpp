@@ -100,37 +100,45 @@ KORDIS_OUTLINED bool one_stage_step(StepConstants<Model, Real> const& constants,
   constexpr int states = Shape<Model>::states;
   constexpr int gates = Shape<Model>::gates;
   constexpr bool holds_rates = std::is_same_v<Terms, DirectTerms<Model, T>>;
-  PackMemory<Real> const memory = where;  // a copy cannot alias the stores
+  PackMemory<Real> memory = where;  // a copy cannot alias the stores
   T const dt = constants.dt;
   TermSource<Terms> source;
   Terms terms = source.at(constants, T::load(memory.voltage));
   T y[states];
+  memory.state_stride = afresh(where.state_stride);
   load_states<Model>(memory, y);
   CellEquations<Model, T, Terms> cell(y, load_stimulus<Model, T>(constants, memory), terms,
                                       constants.factors, memory);
   constants.model.rates(cell);
   if (terms.missed()) return false;
 
-  // A store might alias the table, so a GPU would wait for each gate's entries in turn if it did
-  // not load several gates' before it stored one.
-  constexpr int at_once = T::width == 1 ? 6 : 1;
   bool const exponential = constants.method != CellMethod::forward_euler;
-  T change[at_once];
+  memory.state_stride = afresh(where.state_stride);
   KORDIS_UNROLL
   for (int i = 0; i < states; ++i) {
-    if (i != 0 && i <= gates) {
-      T const stored = terms.column(2 * i - 1);
-      change[i % at_once] = (terms.column(2 * i - 2) - y[i]) *
-                            (holds_rates ? gate_step(stored, dt, exponential) : stored);
-    } else {
-      change[i % at_once] =
-          cell.drive[i] * (cell.is_gate[i] ? gate_step(cell.decay_rate[i], dt, exponential) : dt);
-    }
-    if ((i + 1) % at_once != 0 && i + 1 < states) continue;
+    if (i != 0 && i <= gates) continue;
+    store_sum<Model>(
+        memory, i, y[i],
+        cell.drive[i] * (cell.is_gate[i] ? gate_step(cell.decay_rate[i], dt, exponential) : dt));
+  }
+
+  // Reading the gates again frees their registers while the currents are computed. A store might
+  // alias the table, so a GPU loads several gates' entries before it stores one.
+  constexpr int at_once = T::width == 1 ? 6 : 1;
+  KORDIS_UNROLL
+  for (int first = 0; first < gates; first += at_once) {
+    T next[at_once];
     KORDIS_UNROLL
     for (int k = 0; k < at_once; ++k) {
-      int const state = i - i % at_once + k;
-      if (state <= i) store_sum<Model>(memory, state, y[state], change[k]);
+      int const gate = first + k < gates ? first + k : first;
+      T const old = T::load(memory.states + gate * memory.state_stride);
+      T const stored = terms.column(2 * gate + 1);
+      next[k] = old + (terms.column(2 * gate) - old) *
+                          (holds_rates ? gate_step(stored, dt, exponential) : stored);
+    }
+    KORDIS_UNROLL
+    for (int k = 0; k < at_once; ++k) {
+      if (first + k < gates) next[k].store(memory.states + (first + k) * memory.state_stride);
     }
   }
   return true;

@@ -101,8 +101,9 @@ class CellKernel {
       T::generate([&](int lane) { return *from.at(memory_.place(first + lane)); }).store(to);
       return to;
     };
-    if (!step(in_place(first, gather(memory_.voltage, voltage),
-                       memory_.stimulus.data != nullptr ? gather(memory_.stimulus, stimulus) : nullptr),
+    if (!step(in_place(
+                  first, gather(memory_.voltage, voltage),
+                  memory_.stimulus.data != nullptr ? gather(memory_.stimulus, stimulus) : nullptr),
               false)) {
       return false;
     }
@@ -159,10 +160,11 @@ struct Generalised {
   }
 };
 
-/// Without a bound, AMD's compiler allows 128 registers, and the larger models spill. Left to
-/// itself, NVIDIA's gives a small model more than it needs, which halves the threads in flight.
+/// Without a bound, AMD's compiler allows 128 registers, and most models spill. For a small model
+/// the second number leaves 128 on NVIDIA's GPUs, which count blocks, and 256 on AMD's, which count
+/// wavefronts and need that many.
 template <bool IsSmall>
-using CellBounds = Kokkos::LaunchBounds<256, IsSmall ? small_kernel_occupancy : 1>;
+using CellBounds = Kokkos::LaunchBounds<256, IsSmall ? 2 : 1>;
 
 template <class Step, class Exec, class Model, class Real>
 void launch_method(Exec const& exec, StepConstants<Model, Real> const& constants,

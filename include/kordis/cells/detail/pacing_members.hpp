@@ -79,7 +79,8 @@ void PacedCells<Exec, Real>::advance(Exec const& exec, std::int64_t steps) {
   // Calcium peaks slowly, so a sample every fifth of a millisecond finds its height.
   auto const between_samples = std::max<std::int64_t>(1, std::llround(0.2 / protocol_.dt_ms));
   if (cells_->pace(
-          exec, {voltage_, stimulus_, {pacer(), steps_, steps, between_samples, calcium_column_}})) {
+          exec,
+          {voltage_, stimulus_, {pacer(), steps_, steps, between_samples, calcium_column_}})) {
     steps_ += steps;
     return;
   }

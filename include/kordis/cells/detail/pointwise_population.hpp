@@ -78,7 +78,8 @@ class PointwisePopulation final : public Population<Exec, Real> {
   std::int64_t saved_columns(Exec const& /*exec*/) const override { return Stepper::state_columns; }
 
   void save_block(Exec const& exec, Array<std::int32_t const, Exec> const& cells,
-                  std::int64_t first_column, typename Base::SavedStates const& block) const override {
+                  std::int64_t first_column,
+                  typename Base::SavedStates const& block) const override {
     copy_block<to_block>(exec, states_, cells, first_column, block);
   }
 

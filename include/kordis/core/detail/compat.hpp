@@ -4,6 +4,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cmath>
+#include <cstdint>
 #include <type_traits>
 
 #define KORDIS_INLINE KOKKOS_FORCEINLINE_FUNCTION
@@ -73,14 +74,11 @@ inline constexpr bool kokkos_kernels_takes_instances = KOKKOS_VERSION >= 40200;
 
 using DefaultExec = Kokkos::DefaultExecutionSpace;
 
-// The threads of a GPU that run in lockstep, and the launch bound that leaves 128 registers to each
-// of a block's 256. AMD counts that in wavefronts for each SIMD unit, and NVIDIA in blocks.
+/// The threads of a GPU that run in lockstep.
 #ifdef KOKKOS_ENABLE_HIP
 inline constexpr int warp_width = 64;
-inline constexpr unsigned small_kernel_occupancy = 4;
 #else
 inline constexpr int warp_width = 32;
-inline constexpr unsigned small_kernel_occupancy = 2;
 #endif
 
 template <class Exec>
@@ -99,6 +97,17 @@ using DevicePinnedSpace = Kokkos::HostSpace;
 
 template <class Exec>
 using PinnedSpace = std::conditional_t<runs_on_host<Exec>, Kokkos::HostSpace, DevicePinnedSpace>;
+
+/// A stride that all threads share, which a GPU's compiler takes for a new value. It then works out
+/// each address where it is used, and does not hold them all in registers from the kernel's start.
+KORDIS_INLINE std::int64_t afresh(std::int64_t stride) {
+#if defined(__CUDA_ARCH__)
+  asm volatile("" : "+l"(stride));
+#elif defined(__HIP_DEVICE_COMPILE__)
+  asm volatile("" : "+s"(stride));
+#endif
+  return stride;
+}
 
 KORDIS_INLINE void prefetch([[maybe_unused]] void const* address) {
 #if defined(__GNUC__) && !KORDIS_DEVICE_COMPILER

@@ -12,8 +12,8 @@ namespace kordis::detail {
 inline unsigned vector_widths_seen = 0;
 
 // Each file has a copy, which runs before main.
-[[maybe_unused]] static unsigned const vector_width_noted =
-    vector_widths_seen |= 1U << static_cast<unsigned>(vector_bytes / 16);
+[[maybe_unused]] static unsigned const vector_width_noted = vector_widths_seen |=
+    1U << static_cast<unsigned>(vector_bytes / 16);
 
 inline void require_one_vector_width() {
   if ((vector_widths_seen & (vector_widths_seen - 1)) == 0) return;

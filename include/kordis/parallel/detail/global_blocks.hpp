@@ -68,7 +68,8 @@ class GlobalBlocks {
     auto const parts = to_root(std::move(mine));
     std::vector<double> whole(comm_.rank() == 0 ? size(block) : 0);
     for (std::size_t r = 0; r < parts.size(); ++r) {
-      for (std::size_t k = 0; k < parts[r].size(); ++k) whole[place(block, ids[r], k)] = parts[r][k];
+      for (std::size_t k = 0; k < parts[r].size(); ++k)
+        whole[place(block, ids[r], k)] = parts[r][k];
     }
     return whole;
   }
@@ -80,7 +81,8 @@ class GlobalBlocks {
     std::vector<std::vector<double>> parts(ids.size());
     for (std::size_t r = 0; r < parts.size(); ++r) {
       parts[r].resize(ids[r].size() * block.columns);
-      for (std::size_t k = 0; k < parts[r].size(); ++k) parts[r][k] = whole[place(block, ids[r], k)];
+      for (std::size_t k = 0; k < parts[r].size(); ++k)
+        parts[r][k] = whole[place(block, ids[r], k)];
     }
     return std::move(all_to_all(comm_, std::move(parts))[0]);
   }
@@ -103,7 +105,8 @@ class GlobalBlocks {
 
   std::vector<std::vector<std::int64_t>> ids_on_root(Exec const& exec, Block const& block) const {
     auto const mine = to_device(exec, "kordis::parallel::block_rows", cells(block));
-    auto const ids = uninitialized<Array<std::int64_t, Exec>>(exec, "kordis::parallel::block_ids", length(mine));
+    auto const ids =
+        uninitialized<Array<std::int64_t, Exec>>(exec, "kordis::parallel::block_ids", length(mine));
     gather_rows(exec, mine, ids_, ids, 0, length(mine));
     return to_root(to_host(exec, ids));
   }

@@ -71,8 +71,8 @@ inline void bisect(Cuboid const& block, double const* shares, std::size_t ranks,
   int axis = 2;
   for (int d = 1; d >= 0; --d) axis = block.size(d) > block.size(axis) ? d : axis;
   std::size_t const first_ranks = ranks / 2;
-  double const part =
-      std::accumulate(shares, shares + first_ranks, 0.0) / std::accumulate(shares, shares + ranks, 0.0);
+  double const part = std::accumulate(shares, shares + first_ranks, 0.0) /
+                      std::accumulate(shares, shares + ranks, 0.0);
   Cuboid low = block;
   Cuboid high = block;
   low.last[axis] = high.first[axis] =

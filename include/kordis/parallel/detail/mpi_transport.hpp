@@ -33,15 +33,18 @@ class MpiTransfer final : public Transfer {
   void start() override {
     auto* request = requests_.data();
     for (auto const& m : receives_) {
-      check_mpi("MPI_Irecv", MPI_Irecv(m.data, static_cast<int>(m.bytes), MPI_BYTE, m.rank, 0, comm_, request++));
+      check_mpi("MPI_Irecv", MPI_Irecv(m.data, static_cast<int>(m.bytes), MPI_BYTE, m.rank, 0,
+                                       comm_, request++));
     }
     for (auto const& m : sends_) {
-      check_mpi("MPI_Isend", MPI_Isend(m.data, static_cast<int>(m.bytes), MPI_BYTE, m.rank, 0, comm_, request++));
+      check_mpi("MPI_Isend", MPI_Isend(m.data, static_cast<int>(m.bytes), MPI_BYTE, m.rank, 0,
+                                       comm_, request++));
     }
   }
 
   void finish() override {
-    check_mpi("MPI_Waitall", MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE));
+    check_mpi("MPI_Waitall", MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(),
+                                         MPI_STATUSES_IGNORE));
   }
 
  private:
@@ -103,7 +106,8 @@ class MpiTransport final : public Transport {
 
   std::vector<std::int64_t> all_to_all(std::vector<std::int64_t> const& mine) const override {
     std::vector<std::int64_t> theirs(mine.size());
-    check_mpi("MPI_Alltoall", MPI_Alltoall(mine.data(), 1, MPI_INT64_T, theirs.data(), 1, MPI_INT64_T, comm_));
+    check_mpi("MPI_Alltoall",
+              MPI_Alltoall(mine.data(), 1, MPI_INT64_T, theirs.data(), 1, MPI_INT64_T, comm_));
     return theirs;
   }
 

@@ -234,8 +234,9 @@ OwnedRows<Exec> collect_rows(Exec const& exec, CsrMatrix<Exec> const& local,
 }
 
 #ifdef KORDIS_COMPILED
-extern template OwnedRows<DefaultExec> collect_rows(DefaultExec const&, CsrMatrix<DefaultExec> const&,
-                                                    Partition const&, std::vector<std::int32_t> const&);
+extern template OwnedRows<DefaultExec> collect_rows(DefaultExec const&,
+                                                    CsrMatrix<DefaultExec> const&, Partition const&,
+                                                    std::vector<std::int32_t> const&);
 #endif
 
 /// The owned points for which `wanted(point)` holds.

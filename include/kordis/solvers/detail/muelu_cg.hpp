@@ -141,8 +141,9 @@ class MueLuMethod final : public SolverMethod<Exec> {
     require_valid(options);
   }
   std::string name() const override { return "muelu"; }
-  std::unique_ptr<PreparedSolver<Exec>> prepare(Exec const& exec,
-                                                DistributedMatrix<Exec> const& matrix, NullSpace<Exec> const& /*null_space*/) const override {
+  std::unique_ptr<PreparedSolver<Exec>> prepare(
+      Exec const& exec, DistributedMatrix<Exec> const& matrix,
+      NullSpace<Exec> const& /*null_space*/) const override {
     return std::make_unique<MueLuCg<Exec>>(exec, matrix.data(), options_, parameters_);
   }
 
@@ -154,7 +155,8 @@ class MueLuMethod final : public SolverMethod<Exec> {
 }  // namespace detail
 
 template <class Exec>
-LinearSolver<Exec> muelu_solver(SolverOptions const& options, Teuchos::ParameterList const& parameters) {
+LinearSolver<Exec> muelu_solver(SolverOptions const& options,
+                                Teuchos::ParameterList const& parameters) {
   return LinearSolver<Exec>(std::make_shared<detail::MueLuMethod<Exec>>(options, parameters));
 }
 

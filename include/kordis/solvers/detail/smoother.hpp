@@ -103,9 +103,9 @@ class ChebyshevSmoother {
     Kokkos::parallel_for(
         "kordis::solvers::smooth", range(exec, couplings.threads()),
         KOKKOS_LAMBDA(std::int64_t thread) {
-          couplings.template row_sums<false>(thread, device_pointer<Exec>(x), [&](std::int64_t i, float sum) {
-            use(i, x(i), b(i) - x(i) - sum);
-          });
+          couplings.template row_sums<false>(
+              thread, device_pointer<Exec>(x),
+              [&](std::int64_t i, float sum) { use(i, x(i), b(i) - x(i) - sum); });
         });
   }
 

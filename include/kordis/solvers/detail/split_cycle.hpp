@@ -37,7 +37,8 @@ class SplitCycle final : public Tpetra::Operator<double> {
   using Wrapped = Xpetra::TpetraMultiVector<double, Local, Global, Node>;
 
  public:
-  SplitCycle(Exec const& exec, OwnedRows<Exec> const& rows, Teuchos::RCP<Matrix> const& matrix, Teuchos::ParameterList const& overrides)
+  SplitCycle(Exec const& exec, OwnedRows<Exec> const& rows, Teuchos::RCP<Matrix> const& matrix,
+             Teuchos::ParameterList const& overrides)
       : exec_(exec),
         smoother_(exec, rows),
         work_(Teuchos::rcp(new Vectors(matrix->getRowMap(), 1))) {

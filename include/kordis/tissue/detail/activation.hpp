@@ -177,7 +177,8 @@ class ActivationRecorder {
         uninitialized<Table>(exec, "kordis::tissue::upstrokes", length(before_), columns);
     Kokkos::deep_copy(exec, table, std::numeric_limits<double>::quiet_NaN());
     for (int const column : {Upstrokes::count, Upstrokes::excited})
-      Kokkos::deep_copy(exec, Array<double, Exec>(Kokkos::subview(table, Kokkos::ALL, column)), 0.0);
+      Kokkos::deep_copy(exec, Array<double, Exec>(Kokkos::subview(table, Kokkos::ALL, column)),
+                        0.0);
     return table;
   }
 

@@ -26,7 +26,8 @@ class ExplicitScheme final : public DiffusionScheme<Exec, Real> {
   double stability_limit_ms() const override { return limit_ms_; }
   void prepare(Exec const& /*exec*/, double dt_ms) override { dt_ = static_cast<Real>(dt_ms); }
 
-  void diffuse(Exec const& exec, Array<Real, Exec>& voltage, ActivationWatch<Real> const& watch) override {
+  void diffuse(Exec const& exec, Array<Real, Exec>& voltage,
+               ActivationWatch<Real> const& watch) override {
     auto const rates = rates_;
     Real const dt = dt_;
     Real const* const now = device_pointer<Exec>(voltage);
@@ -34,12 +35,11 @@ class ExplicitScheme final : public DiffusionScheme<Exec, Real> {
     Kokkos::parallel_for(
         "kordis::tissue::explicit_step", range(exec, rates.threads()),
         KOKKOS_LAMBDA(std::int64_t thread) {
-          rates.template row_sums<true>(
-              thread, now, [&](std::int64_t row, Real sum) {
-Real const v = now[row] + dt * sum;
-next[row] = v;
-watch(row, v);
-});
+          rates.template row_sums<true>(thread, now, [&](std::int64_t row, Real sum) {
+            Real const v = now[row] + dt * sum;
+            next[row] = v;
+            watch(row, v);
+          });
         });
     std::swap(voltage, next_);
   }
@@ -51,9 +51,9 @@ watch(row, v);
     Kokkos::parallel_for(
         "kordis::tissue::explicit_sources", range(exec, rates.threads()),
         KOKKOS_LAMBDA(std::int64_t thread) {
-          rates.template row_sums<true>(thread, device_pointer<Exec>(voltage), [&](std::int64_t row, Real sum) {
-            out(row) = mass(row) * sum;
-          });
+          rates.template row_sums<true>(
+              thread, device_pointer<Exec>(voltage),
+              [&](std::int64_t row, Real sum) { out(row) = mass(row) * sum; });
         });
   }
 
@@ -82,8 +82,10 @@ Diffusion<Exec, Real> make_explicit(Exec const& exec, Discretisation<Exec> const
 }
 
 #ifdef KORDIS_COMPILED
-extern template Diffusion<DefaultExec, double> make_explicit<double>(DefaultExec const&, Discretisation<DefaultExec> const&);
-extern template Diffusion<DefaultExec, float> make_explicit<float>(DefaultExec const&, Discretisation<DefaultExec> const&);
+extern template Diffusion<DefaultExec, double> make_explicit<double>(
+    DefaultExec const&, Discretisation<DefaultExec> const&);
+extern template Diffusion<DefaultExec, float> make_explicit<float>(
+    DefaultExec const&, Discretisation<DefaultExec> const&);
 #endif
 
 }  // namespace kordis::detail

@@ -35,7 +35,8 @@ void require_stiffness(Exec const& exec, CsrMatrix<Exec> const& k, std::int64_t 
               KOKKOS_LAMBDA(std::int64_t row) {
                 double const allowed = rounding * diagonal_entry(k, row);
                 for (auto j = k.offsets(row); j < k.offsets(row + 1); ++j) {
-                  if (math::fabs(k.values(j) - entry_at(k, k.columns(j), row)) > allowed) return true;
+                  if (math::fabs(k.values(j) - entry_at(k, k.columns(j), row)) > allowed)
+                    return true;
                 }
                 return false;
               }),
@@ -45,7 +46,8 @@ void require_stiffness(Exec const& exec, CsrMatrix<Exec> const& k, std::int64_t 
 /// Collective. The lumped mass, once the mass is known to have the stiffness' entries.
 template <class Exec>
 Array<double, Exec> checked_row_sums(Exec const& exec, Partition const& partition,
-                                     CsrMatrix<Exec> const& stiffness, CsrMatrix<Exec> const& mass) {
+                                     CsrMatrix<Exec> const& stiffness,
+                                     CsrMatrix<Exec> const& mass) {
   std::int64_t const rows = partition.local_points();
   check_collectively(partition.communicator(), [&] {
     require_square(exec, "stiffness", stiffness, rows);
@@ -87,7 +89,8 @@ Discretisation<Exec> given_discretisation(Exec const& exec, Points const& points
       exec, as_rows<double, 3>(exec, "kordis::tissue::points", points), partition, stiffness, mass);
   auto const massless = first_where(
       exec, length(mass), KOKKOS_LAMBDA(std::int64_t v) {
-        return !(mass(v) < 1e300) || (diagonal_entry(stiffness, v) > 0 ? mass(v) <= 0 : mass(v) < 0);
+        return !(mass(v) < 1e300) ||
+               (diagonal_entry(stiffness, v) > 0 ? mass(v) <= 0 : mass(v) < 0);
       });
   check_collectively(partition.communicator(), [&] {
     if (massless < 0) return;

@@ -152,7 +152,7 @@ Discretisation<Exec> grid_discretisation(Exec const& exec, GridBlock const& bloc
                      [&] { local = assemble_grid(exec, block.shape(), tensor, inset); });
   if (inset > 0) mass = local.mass;
   return nodal_discretisation<Exec>(exec, block.points(exec), block.partition(), local.stiffness,
-                              local.lumped_mass);
+                                    local.lumped_mass);
 }
 
 }  // namespace kordis::detail

@@ -51,7 +51,8 @@ class CrankNicolson final : public DiffusionScheme<Exec, Real> {
     system_ = {};
   }
 
-  void diffuse(Exec const& exec, Array<Real, Exec>& voltage, ActivationWatch<Real> const& watch) override {
+  void diffuse(Exec const& exec, Array<Real, Exec>& voltage,
+               ActivationWatch<Real> const& watch) override {
     if (!solver_) return;
     auto const load = load_;
     Real* const v = device_pointer<Exec>(voltage);
@@ -75,9 +76,9 @@ class CrankNicolson final : public DiffusionScheme<Exec, Real> {
     Kokkos::parallel_for(
         "kordis::tissue::implicit_update", range(exec, length(change_)),
         KOKKOS_LAMBDA(std::int64_t cell) {
-v[cell] += static_cast<Real>(change[cell]);
-watch(cell, v[cell]);
-});
+          v[cell] += static_cast<Real>(change[cell]);
+          watch(cell, v[cell]);
+        });
   }
 
   void apply_stiffness(Exec const& exec, Array<Real, Exec> const& voltage,
@@ -88,7 +89,8 @@ watch(cell, v[cell]);
         "kordis::tissue::implicit_sources", range(exec, load.threads()),
         KOKKOS_LAMBDA(std::int64_t thread) {
           load.template row_sums<true>(
-              thread, device_pointer<Exec>(voltage), [&](std::int64_t row, Real sum) { out(row) = per_ms * sum; });
+              thread, device_pointer<Exec>(voltage),
+              [&](std::int64_t row, Real sum) { out(row) = per_ms * sum; });
         });
   }
 
@@ -107,9 +109,8 @@ watch(cell, v[cell]);
 /// Collective. `local_mass` has the entries of the local stiffness, or is empty on all ranks.
 template <class Real, class Exec>
 Diffusion<Exec, Real> make_implicit(Exec const& exec, Discretisation<Exec> const& space,
-                                         Partition const& partition,
-                                         CsrMatrix<Exec> const& local_mass,
-                                         LinearSolver<Exec> const& solver) {
+                                    Partition const& partition, CsrMatrix<Exec> const& local_mass,
+                                    LinearSolver<Exec> const& solver) {
   Array<double, Exec> mass;
   if (local_mass.offsets.extent(0) > 0) {
     mass = collect_rows(exec, local_mass, partition, to_host(exec, space.stiffness.point_of_row))
@@ -120,8 +121,12 @@ Diffusion<Exec, Real> make_implicit(Exec const& exec, Discretisation<Exec> const
 }
 
 #ifdef KORDIS_COMPILED
-extern template Diffusion<DefaultExec, double> make_implicit<double>(DefaultExec const&, Discretisation<DefaultExec> const&, Partition const&, CsrMatrix<DefaultExec> const&, LinearSolver<DefaultExec> const&);
-extern template Diffusion<DefaultExec, float> make_implicit<float>(DefaultExec const&, Discretisation<DefaultExec> const&, Partition const&, CsrMatrix<DefaultExec> const&, LinearSolver<DefaultExec> const&);
+extern template Diffusion<DefaultExec, double> make_implicit<double>(
+    DefaultExec const&, Discretisation<DefaultExec> const&, Partition const&,
+    CsrMatrix<DefaultExec> const&, LinearSolver<DefaultExec> const&);
+extern template Diffusion<DefaultExec, float> make_implicit<float>(
+    DefaultExec const&, Discretisation<DefaultExec> const&, Partition const&,
+    CsrMatrix<DefaultExec> const&, LinearSolver<DefaultExec> const&);
 #endif
 
 }  // namespace kordis::detail

@@ -16,11 +16,11 @@ inline int count_substeps(double limit_ms, MonodomainOptions const& options) {
   double const safe_ms = 0.95 * limit_ms;
   double const needed = std::max(1.0, std::ceil(options.dt_ms / safe_ms));
   if (needed > options.max_diffusion_substeps) {
-    throw InputError(text(
-        "a step of ", options.dt_ms, " ms is past diffusion's stability limit of ", limit_ms,
-        " ms, and would need ", needed, " substeps where ", options.max_diffusion_substeps,
-        " are allowed. Use a step under ", safe_ms * options.max_diffusion_substeps,
-        " ms, raise max_diffusion_substeps, or check the mesh's unit and its thinnest tets"));
+    throw InputError(
+        text("a step of ", options.dt_ms, " ms is past diffusion's stability limit of ", limit_ms,
+             " ms, and would need ", needed, " substeps where ", options.max_diffusion_substeps,
+             " are allowed. Use a step under ", safe_ms * options.max_diffusion_substeps,
+             " ms, raise max_diffusion_substeps, or check the mesh's unit and its thinnest tets"));
   }
   return static_cast<int>(needed);
 }
@@ -67,268 +67,300 @@ std::string variable_named(Population<Exec, Real> const& cells, std::string_view
 
 template <class Exec, class Real>
 Monodomain<Exec, Real>::Monodomain(Exec const& exec, Diffusion<Exec, Real> diffusion,
-             std::unique_ptr<Population<Exec, Real>> cells, MonodomainOptions const& options)
-      : diffusion_(std::move(diffusion)),
-        cells_(std::move(cells)),
-        dt_ms_(options.dt_ms),
-        halves_(options.splitting == Splitting::strang ? 2 : 1),
-        substeps_(halves_ * detail::count_substeps(halves_ * diffusion_.stability_limit_ms(), options)),
-        voltage_(detail::zeros<Values<Real>>(exec, "kordis::tissue::voltage", layout().with_ghosts)),
-        stimuli_(exec, layout().owned, dt_ms_),
-        recorder_(exec, layout().owned, options.activation_threshold_mV,
-                  options.repolarisation_threshold_mV) {
-    detail::check_collectively(layout().comm, [&] {
-      if (!cells_) throw InputError("argument 'cells' is null");
-      cells_->start(exec, owned_voltage(), dt_ms_);
-    });
-    diffusion_.scheme().prepare(exec, dt_ms_ / substeps_);
-    recorder_.record(exec, voltage_, 0, dt_ms_);
+                                   std::unique_ptr<Population<Exec, Real>> cells,
+                                   MonodomainOptions const& options)
+    : diffusion_(std::move(diffusion)),
+      cells_(std::move(cells)),
+      dt_ms_(options.dt_ms),
+      halves_(options.splitting == Splitting::strang ? 2 : 1),
+      substeps_(halves_ *
+                detail::count_substeps(halves_ * diffusion_.stability_limit_ms(), options)),
+      voltage_(detail::zeros<Values<Real>>(exec, "kordis::tissue::voltage", layout().with_ghosts)),
+      stimuli_(exec, layout().owned, dt_ms_),
+      recorder_(exec, layout().owned, options.activation_threshold_mV,
+                options.repolarisation_threshold_mV) {
+  detail::check_collectively(layout().comm, [&] {
+    if (!cells_) throw InputError("argument 'cells' is null");
+    cells_->start(exec, owned_voltage(), dt_ms_);
+  });
+  diffusion_.scheme().prepare(exec, dt_ms_ / substeps_);
+  recorder_.record(exec, voltage_, 0, dt_ms_);
 }
 
 template <class Exec, class Real>
 template <class Region>
-std::int64_t Monodomain<Exec, Real>::add_stimulus(Exec const& exec, Region const& region, Pulse const& pulse) {
-auto const positions = layout().positions;
-    return add_site(exec, detail::indices_where(
-                        exec, "kordis::tissue::stimulated", layout().owned,
-                        KOKKOS_LAMBDA(std::int64_t cell) { return region(positions(cell)); }),
-                    pulse);
+std::int64_t Monodomain<Exec, Real>::add_stimulus(Exec const& exec, Region const& region,
+                                                  Pulse const& pulse) {
+  auto const positions = layout().positions;
+  return add_site(exec,
+                  detail::indices_where(
+                      exec, "kordis::tissue::stimulated", layout().owned,
+                      KOKKOS_LAMBDA(std::int64_t cell) { return region(positions(cell)); }),
+                  pulse);
 }
 
 template <class Exec, class Real>
 template <class Marks>
-std::int64_t Monodomain<Exec, Real>::add_stimulus_at(Exec const& exec, Marks const& marks, Pulse const& pulse) {
-static_assert(detail::usable_views<Exec, 1, Marks>);
-    detail::check_collectively(layout().comm,
-                     [&] { detail::require_extent("marks", marks, 0, layout().items); });
-    auto const item = layout().item_of_cell;
-    return add_site(exec, detail::indices_where(
-                        exec, "kordis::tissue::stimulated", layout().owned,
-                        KOKKOS_LAMBDA(std::int64_t cell) { return marks(item(cell)) != 0; }),
-                    pulse);
+std::int64_t Monodomain<Exec, Real>::add_stimulus_at(Exec const& exec, Marks const& marks,
+                                                     Pulse const& pulse) {
+  static_assert(detail::usable_views<Exec, 1, Marks>);
+  detail::check_collectively(layout().comm,
+                             [&] { detail::require_extent("marks", marks, 0, layout().items); });
+  auto const item = layout().item_of_cell;
+  return add_site(exec,
+                  detail::indices_where(
+                      exec, "kordis::tissue::stimulated", layout().owned,
+                      KOKKOS_LAMBDA(std::int64_t cell) { return marks(item(cell)) != 0; }),
+                  pulse);
 }
 
 template <class Exec, class Real>
-std::int64_t Monodomain<Exec, Real>::add_site(Exec const& exec, Values<std::int32_t> const& cells, Pulse const& pulse) {
-detail::require_valid(pulse);
-    auto const count =
-        detail::all_reduce(layout().comm, detail::length(cells), detail::Reduction::sum);
-    if (count == 0) throw InputError("the stimulus covers no node; move or enlarge it");
-    stimuli_.add(exec, cells, pulse);
-    return count;
+std::int64_t Monodomain<Exec, Real>::add_site(Exec const& exec, Values<std::int32_t> const& cells,
+                                              Pulse const& pulse) {
+  detail::require_valid(pulse);
+  auto const count =
+      detail::all_reduce(layout().comm, detail::length(cells), detail::Reduction::sum);
+  if (count == 0) throw InputError("the stimulus covers no node; move or enlarge it");
+  stimuli_.add(exec, cells, pulse);
+  return count;
 }
 
 template <class Exec, class Real>
 void Monodomain<Exec, Real>::advance(Exec const& exec, std::int64_t steps) {
-constexpr std::int64_t steps_between_checks = 128;
-    auto& scheme = diffusion_.scheme();
-    int const after_cells = substeps_ / halves_;
-    for (std::int64_t taken = 1; taken <= steps; ++taken) {
-      for (int k = 0; k < substeps_ - after_cells; ++k) scheme.step(exec, voltage_);
-      auto const stimulus = stimuli_.apply(exec, voltage_, steps_);
-      auto const advance_cells = [&](std::int64_t first, std::int64_t last) {
-        if (first < last)
-          cells_->advance(exec,
-                          {owned_voltage(), stimulus, layout().global_ids, first, last, steps_});
-      };
-      auto const watch = [&](int substep) {
-        return substep + 1 < after_cells ? detail::ActivationWatch<Real>{} : recorder_.watch(steps_ + 1, dt_ms_, dt_ms_);
-      };
-      // The cells that other ranks need go first, and travel while the rest are computed.
-      advance_cells(0, layout().border);
-      scheme.step(exec, voltage_, watch(0), [&] { advance_cells(layout().border, layout().owned); });
-      for (int k = 1; k < after_cells; ++k) scheme.step(exec, voltage_, watch(k));
-      ++steps_;
-      if (taken == steps || taken % steps_between_checks == 0) throw_if_alarmed(exec);
-    }
+  constexpr std::int64_t steps_between_checks = 128;
+  auto& scheme = diffusion_.scheme();
+  int const after_cells = substeps_ / halves_;
+  for (std::int64_t taken = 1; taken <= steps; ++taken) {
+    for (int k = 0; k < substeps_ - after_cells; ++k) scheme.step(exec, voltage_);
+    auto const stimulus = stimuli_.apply(exec, voltage_, steps_);
+    auto const advance_cells = [&](std::int64_t first, std::int64_t last) {
+      if (first < last)
+        cells_->advance(exec,
+                        {owned_voltage(), stimulus, layout().global_ids, first, last, steps_});
+    };
+    auto const watch = [&](int substep) {
+      return substep + 1 < after_cells ? detail::ActivationWatch<Real>{}
+                                       : recorder_.watch(steps_ + 1, dt_ms_, dt_ms_);
+    };
+    // The cells that other ranks need go first, and travel while the rest are computed.
+    advance_cells(0, layout().border);
+    scheme.step(exec, voltage_, watch(0), [&] { advance_cells(layout().border, layout().owned); });
+    for (int k = 1; k < after_cells; ++k) scheme.step(exec, voltage_, watch(k));
+    ++steps_;
+    if (taken == steps || taken % steps_between_checks == 0) throw_if_alarmed(exec);
+  }
 }
 
 template <class Exec, class Real>
 void Monodomain<Exec, Real>::throw_if_alarmed(Exec const& exec) const {
-auto const& comm = layout().comm;
-    if (!detail::all_reduce(comm, recorder_.is_alarmed(), detail::Reduction::max)) return;
-    has_thrown_ = true;
-    auto const mine = recorder_.first_blow_up(exec);
-    std::int64_t const first = detail::all_reduce(comm, mine.step < 0 ? steps_ + 1 : mine.step, detail::Reduction::min);
-    detail::check_collectively(comm, [&] {
-      if (mine.step != first) return;
-      throw RunError(detail::text("the voltage blew up at ", static_cast<double>(first) * dt_ms_,
-                                  " ms in cell ",
-                                  detail::read_one(exec, layout().global_ids, mine.cell), " at ",
-                                  detail::read_one(exec, layout().positions, mine.cell),
-                                  ". Use a shorter time step or a weaker stimulus"));
-    });
+  auto const& comm = layout().comm;
+  if (!detail::all_reduce(comm, recorder_.is_alarmed(), detail::Reduction::max)) return;
+  has_thrown_ = true;
+  auto const mine = recorder_.first_blow_up(exec);
+  std::int64_t const first =
+      detail::all_reduce(comm, mine.step < 0 ? steps_ + 1 : mine.step, detail::Reduction::min);
+  detail::check_collectively(comm, [&] {
+    if (mine.step != first) return;
+    throw RunError(detail::text("the voltage blew up at ", static_cast<double>(first) * dt_ms_,
+                                " ms in cell ",
+                                detail::read_one(exec, layout().global_ids, mine.cell), " at ",
+                                detail::read_one(exec, layout().positions, mine.cell),
+                                ". Use a shorter time step or a weaker stimulus"));
+  });
 }
 
 // A caller who has been told of a blow-up may still look at it.
 template <class Exec, class Real>
 void Monodomain<Exec, Real>::require_sound(Exec const& exec) const {
-if (has_thrown_) return;
-    exec.fence();
-    throw_if_alarmed(exec);
+  if (has_thrown_) return;
+  exec.fence();
+  throw_if_alarmed(exec);
 }
 
 template <class Exec, class Real>
 template <class Field>
-void Monodomain<Exec, Real>::read(Exec const& exec, std::string_view variable, Field const& out) const {
-write_field(exec, variable_at_points(exec, variable), out);
+void Monodomain<Exec, Real>::read(Exec const& exec, std::string_view variable,
+                                  Field const& out) const {
+  write_field(exec, variable_at_points(exec, variable), out);
 }
 
 template <class Exec, class Real>
 template <class Field>
-void Monodomain<Exec, Real>::read_activation_ms(Exec const& exec, Field const& out, int upstroke) const {
-write_field(exec, record_at_points(exec, detail::Upstrokes::activation(kept(upstroke))), out);
+void Monodomain<Exec, Real>::read_activation_ms(Exec const& exec, Field const& out,
+                                                int upstroke) const {
+  write_field(exec, record_at_points(exec, detail::Upstrokes::activation(kept(upstroke))), out);
 }
 
 template <class Exec, class Real>
 template <class Field>
-void Monodomain<Exec, Real>::read_repolarisation_ms(Exec const& exec, Field const& out, int upstroke) const {
-write_field(exec, record_at_points(exec, detail::Upstrokes::repolarisation(kept(upstroke))), out);
+void Monodomain<Exec, Real>::read_repolarisation_ms(Exec const& exec, Field const& out,
+                                                    int upstroke) const {
+  write_field(exec, record_at_points(exec, detail::Upstrokes::repolarisation(kept(upstroke))), out);
 }
 
 template <class Exec, class Real>
 template <class Field>
-void Monodomain<Exec, Real>::write_field(Exec const& exec, Values<double> const& values, Field const& out) const {
-static_assert(detail::usable_views<Exec, 1, Field>);
-require_points(detail::length(out));
-detail::copy_rows(exec, values, out);
+void Monodomain<Exec, Real>::write_field(Exec const& exec, Values<double> const& values,
+                                         Field const& out) const {
+  static_assert(detail::usable_views<Exec, 1, Field>);
+  require_points(detail::length(out));
+  detail::copy_rows(exec, values, out);
 }
 
 template <class Exec, class Real>
 template <class Field>
 void Monodomain<Exec, Real>::set_voltage(Exec const& exec, Field const& voltage) {
-static_assert(detail::usable_views<Exec, 1, Field>);
-set_voltage_from(exec, detail::converted<double>(exec, "kordis::tissue::at_points", voltage));
+  static_assert(detail::usable_views<Exec, 1, Field>);
+  set_voltage_from(exec, detail::converted<double>(exec, "kordis::tissue::at_points", voltage));
 }
 
 template <class Exec, class Real>
 void Monodomain<Exec, Real>::set_voltage_from(Exec const& exec, Values<double> const& at_points) {
-require_points(detail::length(at_points));
-    auto const values = detail::uninitialized<Values<double>>(exec, "kordis::tissue::values", layout().owned);
-    layout().map->from_points(exec, at_points, values);
-    detail::copy_rows(exec, values, voltage_);
-    recorder_.record(exec, voltage_, steps_, dt_ms_);
+  require_points(detail::length(at_points));
+  auto const values =
+      detail::uninitialized<Values<double>>(exec, "kordis::tissue::values", layout().owned);
+  layout().map->from_points(exec, at_points, values);
+  detail::copy_rows(exec, values, voltage_);
+  recorder_.record(exec, voltage_, steps_, dt_ms_);
 }
 
 template <class Exec, class Real>
 void Monodomain<Exec, Real>::require_points(std::int64_t entries) const {
-detail::check_collectively(layout().comm, [&] {
-      if (entries == layout().points) return;
-      throw InputError(detail::text("argument 'field': extent(0) is ", entries, ", expected ", layout().points));
-    });
+  detail::check_collectively(layout().comm, [&] {
+    if (entries == layout().points) return;
+    throw InputError(
+        detail::text("argument 'field': extent(0) is ", entries, ", expected ", layout().points));
+  });
 }
 
 template <class Exec, class Real>
-auto Monodomain<Exec, Real>::at_points(Exec const& exec, Values<double> const& in_cells) const -> Values<double> {
-require_sound(exec);
-    auto const field = detail::uninitialized<Values<double>>(exec, "kordis::tissue::at_points", layout().points);
-    layout().map->to_points(exec, in_cells, field);
-    return field;
+auto Monodomain<Exec, Real>::at_points(Exec const& exec, Values<double> const& in_cells) const
+    -> Values<double> {
+  require_sound(exec);
+  auto const field =
+      detail::uninitialized<Values<double>>(exec, "kordis::tissue::at_points", layout().points);
+  layout().map->to_points(exec, in_cells, field);
+  return field;
 }
 
 template <class Exec, class Real>
-auto Monodomain<Exec, Real>::variable_at_points(Exec const& exec, std::string_view variable) const -> Values<double> {
-std::string const name = detail::variable_named(*cells_, variable);
-    auto const values = detail::converted<double>(exec, "kordis::tissue::values", owned_voltage());
-    if (!name.empty()) cells_->read(exec, name, values);
-    return at_points(exec, values);
+auto Monodomain<Exec, Real>::variable_at_points(Exec const& exec, std::string_view variable) const
+    -> Values<double> {
+  std::string const name = detail::variable_named(*cells_, variable);
+  auto const values = detail::converted<double>(exec, "kordis::tissue::values", owned_voltage());
+  if (!name.empty()) cells_->read(exec, name, values);
+  return at_points(exec, values);
 }
 
 template <class Exec, class Real>
-auto Monodomain<Exec, Real>::record_at_points(Exec const& exec, int column) const -> Values<double> {
-return at_points(exec, Kokkos::subview(recorder_.table(), Kokkos::ALL, column));
+auto Monodomain<Exec, Real>::record_at_points(Exec const& exec, int column) const
+    -> Values<double> {
+  return at_points(exec, Kokkos::subview(recorder_.table(), Kokkos::ALL, column));
 }
 
 template <class Exec, class Real>
 void Monodomain<Exec, Real>::keep_upstrokes(Exec const& exec, int count) {
-recorder_.keep(exec, count);
+  recorder_.keep(exec, count);
 }
 
 template <class Exec, class Real>
 int Monodomain<Exec, Real>::kept(int upstroke) const {
-if (upstroke >= 0 && upstroke < recorder_.kept()) return upstroke;
-    throw InputError(detail::text("upstroke ", upstroke, " is not kept; call keep_upstrokes"));
+  if (upstroke >= 0 && upstroke < recorder_.kept()) return upstroke;
+  throw InputError(detail::text("upstroke ", upstroke, " is not kept; call keep_upstrokes"));
 }
 
 template <class Exec, class Real>
 int Monodomain<Exec, Real>::most_upstrokes(Exec const& exec) const {
-require_sound(exec);
-return detail::all_reduce(layout().comm, recorder_.most_upstrokes(exec), detail::Reduction::max);
+  require_sound(exec);
+  return detail::all_reduce(layout().comm, recorder_.most_upstrokes(exec), detail::Reduction::max);
 }
 
 template <class Exec, class Real>
 bool Monodomain<Exec, Real>::is_quiet(Exec const& exec) const {
-require_sound(exec);
-return detail::all_reduce(layout().comm, recorder_.is_quiet(exec), detail::Reduction::min);
+  require_sound(exec);
+  return detail::all_reduce(layout().comm, recorder_.is_quiet(exec), detail::Reduction::min);
 }
 
 template <class Exec, class Real>
-Kokkos::View<double const* [3], Kokkos::LayoutRight, typename Exec::memory_space> Monodomain<Exec, Real>::cell_positions() const {
-static_assert(sizeof(Vec3<double>) == 3 * sizeof(double));
-    return detail::Rows<double const, 3, Exec>(reinterpret_cast<double const*>(detail::device_pointer<Exec>(layout().positions)), layout().owned);
+Kokkos::View<double const* [3], Kokkos::LayoutRight, typename Exec::memory_space>
+Monodomain<Exec, Real>::cell_positions() const {
+  static_assert(sizeof(Vec3<double>) == 3 * sizeof(double));
+  return detail::Rows<double const, 3, Exec>(
+      reinterpret_cast<double const*>(detail::device_pointer<Exec>(layout().positions)),
+      layout().owned);
 }
 
 template <class Exec, class Real>
 void Monodomain<Exec, Real>::read_sources(Exec const& exec, Values<double> const& out) const {
-detail::check_collectively(layout().comm, [&] { detail::require_extent("out", out, 0, layout().owned); });
-    diffusion_.scheme().sources(exec, voltage_, out);
+  detail::check_collectively(layout().comm,
+                             [&] { detail::require_extent("out", out, 0, layout().owned); });
+  diffusion_.scheme().sources(exec, voltage_, out);
 }
 
 template <class Exec, class Real>
 TissueState<Exec> Monodomain<Exec, Real>::save(Exec const& exec) const {
-require_sound(exec);
-    auto const copy = [&](auto const& view) {
-      auto const table = detail::uninitialized<Table>(exec, "kordis::tissue::saved", view.extent(0), view.extent(1));
-      detail::copy_rows(exec, view, table);
-      return table;
-    };
-    return {steps_, copy(owned_voltage()), cells_->save(exec), copy(recorder_.table())};
+  require_sound(exec);
+  auto const copy = [&](auto const& view) {
+    auto const table =
+        detail::uninitialized<Table>(exec, "kordis::tissue::saved", view.extent(0), view.extent(1));
+    detail::copy_rows(exec, view, table);
+    return table;
+  };
+  return {steps_, copy(owned_voltage()), cells_->save(exec), copy(recorder_.table())};
 }
 
 template <class Exec, class Real>
 void Monodomain<Exec, Real>::load(Exec const& exec, TissueState<Exec> const& state) {
-detail::check_collectively(layout().comm, [&] {
-      detail::require_shape("state.voltage", state.voltage, layout().owned, 1);
-      detail::require_extent("state.upstrokes", state.upstrokes, 0, layout().owned);
-      cells_->load(exec, state.cells);
-    });
-    detail::copy_rows(exec, state.voltage, voltage_);
-    begin_load(exec, state.steps, state.upstrokes.extent(1));
-    detail::copy_rows(exec, state.upstrokes, recorder_.table());
+  detail::check_collectively(layout().comm, [&] {
+    detail::require_shape("state.voltage", state.voltage, layout().owned, 1);
+    detail::require_extent("state.upstrokes", state.upstrokes, 0, layout().owned);
+    cells_->load(exec, state.cells);
+  });
+  detail::copy_rows(exec, state.voltage, voltage_);
+  begin_load(exec, state.steps, state.upstrokes.extent(1));
+  detail::copy_rows(exec, state.upstrokes, recorder_.table());
 }
 
 template <class Exec, class Real>
 std::int64_t Monodomain<Exec, Real>::saved_columns(Exec const& exec, StatePart part) const {
-require_sound(exec);
-    if (part == StatePart::cells) return cells_->saved_columns(exec);
-    return part == StatePart::voltage ? 1 : recorder_.table().extent_int(1);
+  require_sound(exec);
+  if (part == StatePart::cells) return cells_->saved_columns(exec);
+  return part == StatePart::voltage ? 1 : recorder_.table().extent_int(1);
 }
 
 template <class Exec, class Real>
-void Monodomain<Exec, Real>::save_block(Exec const& exec, StatePart part, Values<std::int32_t const> const& cells, std::int64_t first_column, Table const& block) const {
-using namespace detail;
-    if (part == StatePart::voltage) copy_block<to_block>(exec, owned_voltage(), cells, first_column, block);
-    if (part == StatePart::cells) cells_->save_block(exec, cells, first_column, block);
-    if (part == StatePart::upstrokes) copy_block<to_block>(exec, recorder_.table(), cells, first_column, block);
+void Monodomain<Exec, Real>::save_block(Exec const& exec, StatePart part,
+                                        Values<std::int32_t const> const& cells,
+                                        std::int64_t first_column, Table const& block) const {
+  using namespace detail;
+  if (part == StatePart::voltage)
+    copy_block<to_block>(exec, owned_voltage(), cells, first_column, block);
+  if (part == StatePart::cells) cells_->save_block(exec, cells, first_column, block);
+  if (part == StatePart::upstrokes)
+    copy_block<to_block>(exec, recorder_.table(), cells, first_column, block);
 }
 
 template <class Exec, class Real>
-void Monodomain<Exec, Real>::begin_load(Exec const& exec, std::int64_t steps, std::int64_t upstroke_columns) {
-recorder_.forget(exec, upstroke_columns);
-    recorder_.record(exec, voltage_, 0, dt_ms_);
-    steps_ = steps;
-    has_thrown_ = false;
+void Monodomain<Exec, Real>::begin_load(Exec const& exec, std::int64_t steps,
+                                        std::int64_t upstroke_columns) {
+  recorder_.forget(exec, upstroke_columns);
+  recorder_.record(exec, voltage_, 0, dt_ms_);
+  steps_ = steps;
+  has_thrown_ = false;
 }
 
 template <class Exec, class Real>
-void Monodomain<Exec, Real>::load_block(Exec const& exec, StatePart part, Values<std::int32_t const> const& cells, std::int64_t first_column, Table const& block) {
-using namespace detail;
-    if (part == StatePart::voltage) {
-      copy_block<from_block>(exec, owned_voltage(), cells, first_column, block);
-      copy_block<from_block>(exec, recorder_.voltage_before(), cells, first_column, block);
-    }
-    if (part == StatePart::cells) cells_->load_block(exec, cells, first_column, block);
-    if (part == StatePart::upstrokes) copy_block<from_block>(exec, recorder_.table(), cells, first_column, block);
+void Monodomain<Exec, Real>::load_block(Exec const& exec, StatePart part,
+                                        Values<std::int32_t const> const& cells,
+                                        std::int64_t first_column, Table const& block) {
+  using namespace detail;
+  if (part == StatePart::voltage) {
+    copy_block<from_block>(exec, owned_voltage(), cells, first_column, block);
+    copy_block<from_block>(exec, recorder_.voltage_before(), cells, first_column, block);
+  }
+  if (part == StatePart::cells) cells_->load_block(exec, cells, first_column, block);
+  if (part == StatePart::upstrokes)
+    copy_block<from_block>(exec, recorder_.table(), cells, first_column, block);
 }
 
 }  // namespace kordis

@@ -73,7 +73,8 @@ std::vector<std::int32_t> border_first(Exec const& exec, CsrMatrix<Exec> const& 
 
 /// Collective. `stiffness` and `mass` are this rank's shares, at its local points.
 template <class Exec>
-Discretisation<Exec> nodal_discretisation(Exec const& exec, Rows<double const, 3, Exec> const& points,
+Discretisation<Exec> nodal_discretisation(Exec const& exec,
+                                          Rows<double const, 3, Exec> const& points,
                                           Partition const& partition,
                                           CsrMatrix<Exec> const& stiffness,
                                           Array<double, Exec> const& mass) {
@@ -99,7 +100,9 @@ Discretisation<Exec> nodal_discretisation(Exec const& exec, Rows<double const, 3
 }
 
 #ifdef KORDIS_COMPILED
-extern template Discretisation<DefaultExec> nodal_discretisation<DefaultExec>(DefaultExec const&, Rows<double const, 3, DefaultExec> const&, Partition const&, CsrMatrix<DefaultExec> const&, Array<double, DefaultExec> const&);
+extern template Discretisation<DefaultExec> nodal_discretisation<DefaultExec>(
+    DefaultExec const&, Rows<double const, 3, DefaultExec> const&, Partition const&,
+    CsrMatrix<DefaultExec> const&, Array<double, DefaultExec> const&);
 #endif
 
 }  // namespace kordis::detail

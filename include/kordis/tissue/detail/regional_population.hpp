@@ -56,7 +56,8 @@ class RegionalPopulation final : public Population<Exec, Real> {
       std::int64_t const last = place(step.last);
       if (first == last) continue;
       if (part.population->takes_places()) {
-        part.population->advance(exec, {step.voltage, step.stimulus, part.global_ids, first, last, step.number, part.cells});
+        part.population->advance(exec, {step.voltage, step.stimulus, part.global_ids, first, last,
+                                        step.number, part.cells});
         continue;
       }
       bool const stimulated = step.stimulus.extent(0) > 0;
@@ -85,7 +86,8 @@ class RegionalPopulation final : public Population<Exec, Real> {
       auto const names = part.population->variable_names();
       if (std::count(names.begin(), names.end(), name) == 0) continue;
       if (length(values_) < length(part.cells))
-        values_ = uninitialized<Array<double, Exec>>(exec, "kordis::tissue::values", length(part.cells));
+        values_ =
+            uninitialized<Array<double, Exec>>(exec, "kordis::tissue::values", length(part.cells));
       auto const values = slice(values_, 0, length(part.cells));
       part.population->read(exec, name, values);
       scatter_rows(exec, part.cells, values, out, 0, length(values));
@@ -100,7 +102,8 @@ class RegionalPopulation final : public Population<Exec, Real> {
   }
 
   void load(Exec const& exec, Saved const& saved) override {
-    require_shape("saved", saved, count_, std::max<std::int64_t>(saved.extent(1), saved_columns(exec)));
+    require_shape("saved", saved, count_,
+                  std::max<std::int64_t>(saved.extent(1), saved_columns(exec)));
     load_block(exec, all_cells(exec), 0, saved);
   }
 
@@ -125,17 +128,21 @@ class RegionalPopulation final : public Population<Exec, Real> {
   // nvcc wants functions that hold kernels to be public.
 
   Array<std::int32_t, Exec> all_cells(Exec const& exec) const {
-    return indices_where(exec, "kordis::tissue::cells", count_, KOKKOS_LAMBDA(std::int64_t) { return true; });
+    return indices_where(
+        exec, "kordis::tissue::cells", count_, KOKKOS_LAMBDA(std::int64_t) { return true; });
   }
 
   /// Each cell's number in this part, or -1.
   static Array<std::int32_t, Exec> places_in(Exec const& exec, Part const& part,
                                              Array<std::int32_t const, Exec> const& cells) {
     auto const own = part.cells;
-    auto const places = uninitialized<Array<std::int32_t, Exec>>(exec, "kordis::tissue::places", length(cells));
+    auto const places =
+        uninitialized<Array<std::int32_t, Exec>>(exec, "kordis::tissue::places", length(cells));
     Kokkos::parallel_for(
-        "kordis::tissue::places_in_region", range(exec, length(cells)), KOKKOS_LAMBDA(std::int64_t i) {
-          std::int64_t const k = partition_point(0, length(own), [&](std::int64_t j) { return own(j) < cells(i); });
+        "kordis::tissue::places_in_region", range(exec, length(cells)),
+        KOKKOS_LAMBDA(std::int64_t i) {
+          std::int64_t const k =
+              partition_point(0, length(own), [&](std::int64_t j) { return own(j) < cells(i); });
           places(i) = k < length(own) && own(k) == cells(i) ? static_cast<std::int32_t>(k) : -1;
         });
     return places;
@@ -148,14 +155,15 @@ class RegionalPopulation final : public Population<Exec, Real> {
 };
 
 template <class Exec, class Real>
-std::unique_ptr<Population<Exec, Real>> combine_regions(Exec const& exec, CellLayout<Exec> const& layout, Array<int, Exec> const& regions, std::vector<std::unique_ptr<Population<Exec, Real>>> populations) {
+std::unique_ptr<Population<Exec, Real>> combine_regions(
+    Exec const& exec, CellLayout<Exec> const& layout, Array<int, Exec> const& regions,
+    std::vector<std::unique_ptr<Population<Exec, Real>>> populations) {
   using Combined = RegionalPopulation<Exec, Real>;
   require_extent("regions", regions, 0, layout.items);
   auto const item = layout.item_of_cell;
   auto const count = static_cast<int>(populations.size());
   auto const stray = first_where(
-      exec, layout.items,
-      KOKKOS_LAMBDA(std::int64_t i) { return regions(i) >= count; });
+      exec, layout.items, KOKKOS_LAMBDA(std::int64_t i) { return regions(i) >= count; });
   if (stray >= 0) throw InputError(text("regions(", stray, ") names no population"));
   std::vector<typename Combined::Part> parts;
   for (int k = 0; k < count; ++k) {
@@ -163,8 +171,8 @@ std::unique_ptr<Population<Exec, Real>> combine_regions(Exec const& exec, CellLa
     auto const cells = indices_where(
         exec, "kordis::tissue::region", layout.owned,
         KOKKOS_LAMBDA(std::int64_t cell) { return regions(item(cell)) == k; });
-    auto const ids = uninitialized<Array<std::int64_t, Exec>>(
-        exec, "kordis::tissue::global_ids", cells.extent(0));
+    auto const ids = uninitialized<Array<std::int64_t, Exec>>(exec, "kordis::tissue::global_ids",
+                                                              cells.extent(0));
     gather_rows(exec, cells, layout.global_ids, ids, 0, length(cells));
     parts.push_back({std::move(populations[k]), cells, to_host(exec, cells), ids});
   }
@@ -172,8 +180,12 @@ std::unique_ptr<Population<Exec, Real>> combine_regions(Exec const& exec, CellLa
 }
 
 #ifdef KORDIS_COMPILED
-extern template std::unique_ptr<Population<DefaultExec, double>> combine_regions(DefaultExec const&, CellLayout<DefaultExec> const&, Array<int, DefaultExec> const&, std::vector<std::unique_ptr<Population<DefaultExec, double>>>);
-extern template std::unique_ptr<Population<DefaultExec, float>> combine_regions(DefaultExec const&, CellLayout<DefaultExec> const&, Array<int, DefaultExec> const&, std::vector<std::unique_ptr<Population<DefaultExec, float>>>);
+extern template std::unique_ptr<Population<DefaultExec, double>> combine_regions(
+    DefaultExec const&, CellLayout<DefaultExec> const&, Array<int, DefaultExec> const&,
+    std::vector<std::unique_ptr<Population<DefaultExec, double>>>);
+extern template std::unique_ptr<Population<DefaultExec, float>> combine_regions(
+    DefaultExec const&, CellLayout<DefaultExec> const&, Array<int, DefaultExec> const&,
+    std::vector<std::unique_ptr<Population<DefaultExec, float>>>);
 #endif
 
 }  // namespace kordis::detail

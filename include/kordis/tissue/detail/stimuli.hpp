@@ -35,7 +35,8 @@ struct StimulusSite {
   /// The share of a step during which it is on.
   KORDIS_INLINE double share(PulseSpan const* spans, std::int64_t step) const {
     auto const now = static_cast<double>(step);
-    auto k = partition_point(first_span, last_span, [&](std::int64_t j) { return spans[j].end <= now; });
+    auto k =
+        partition_point(first_span, last_span, [&](std::int64_t j) { return spans[j].end <= now; });
     double sum = 0;
     for (; k < last_span && spans[k].start < now + 1; ++k)
       sum += math::fmin(now + 1, spans[k].end) - math::fmax(now, spans[k].start);

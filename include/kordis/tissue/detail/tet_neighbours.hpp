@@ -136,7 +136,8 @@ class TetCellBuilder {
           std::int64_t const cell = global(face / 4, face % 4);
           std::int64_t place = cell < 0 ? -1 : cell - first_cell;
           if (cell >= 0 && (place < 0 || place >= owned)) {
-            place = owned + partition_point(0, length(ghosts), [&](std::int64_t k) { return ghosts(k) < cell; });
+            place = owned + partition_point(0, length(ghosts),
+                                            [&](std::int64_t k) { return ghosts(k) < cell; });
           }
           local(face / 4, face % 4) = static_cast<std::int32_t>(place);
         });

@@ -39,7 +39,8 @@ Discretisation<Exec> tet_discretisation(Exec const& exec, Points const& points, 
     require_diffusivity(exec, points, tets, diffusivity);
     stiffness = assemble_stiffness(exec, points, tets, diffusivity);
   });
-  return nodal_discretisation<Exec>(exec, as_rows<double, 3>(exec, "kordis::tissue::points", points), partition, stiffness, mass);
+  return nodal_discretisation<Exec>(
+      exec, as_rows<double, 3>(exec, "kordis::tissue::points", points), partition, stiffness, mass);
 }
 
 }  // namespace kordis::detail

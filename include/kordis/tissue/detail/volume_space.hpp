@@ -63,13 +63,14 @@ class VolumeMap final : public PointMap<Exec> {
 
 /// Collective. `diffusivity` has each tet's tensor.
 template <class Exec>
-Discretisation<Exec> volume_discretisation(Exec const& exec, Rows<double const, 3, Exec> const& points,
+Discretisation<Exec> volume_discretisation(Exec const& exec,
+                                           Rows<double const, 3, Exec> const& points,
                                            Rows<std::int32_t const, 4, Exec> const& tets,
-                                           Partition const& partition, Array<Tensor3, Exec> diffusivity) {
+                                           Partition const& partition,
+                                           Array<Tensor3, Exec> diffusivity) {
   auto cells = TetCellBuilder<Exec>(exec, points, tets, partition).take();
   auto geometry = volume_geometry(exec, points, cells, std::exchange(diffusivity, {}));
-  cells.numbering.matrix =
-      assemble_volumes(exec, points, cells, geometry);
+  cells.numbering.matrix = assemble_volumes(exec, points, cells, geometry);
   geometry = {};
   Discretisation<Exec> space(exec, cells.numbering, partition.local_points());
   auto const corners = cells.corners;
@@ -100,7 +101,8 @@ Array<Tensor3, Exec> checked_tensors(Exec const& exec, Points const& points, Tet
     require_volumes(exec, points, tets);
     require_diffusivity(exec, points, tets, diffusivity);
   });
-  auto const tensors = uninitialized<Array<Tensor3, Exec>>(exec, "kordis::tissue::tensors", length(tets));
+  auto const tensors =
+      uninitialized<Array<Tensor3, Exec>>(exec, "kordis::tissue::tensors", length(tets));
   Kokkos::parallel_for(
       "kordis::tissue::tensors", range(exec, length(tets)),
       KOKKOS_LAMBDA(std::int64_t e) { tensors(e) = diffusivity(e); });
@@ -159,9 +161,13 @@ void require_decay(Exec const& exec, DiffusionScheme<Exec, Real>& scheme,
 }
 
 #ifdef KORDIS_COMPILED
-extern template Discretisation<DefaultExec> volume_discretisation<DefaultExec>(DefaultExec const&, Rows<double const, 3, DefaultExec> const&, Rows<std::int32_t const, 4, DefaultExec> const&, Partition const&, Array<Tensor3, DefaultExec>);
-extern template void require_decay(DefaultExec const&, DiffusionScheme<DefaultExec, double>&, Array<double, DefaultExec> const&, int);
-extern template void require_decay(DefaultExec const&, DiffusionScheme<DefaultExec, float>&, Array<double, DefaultExec> const&, int);
+extern template Discretisation<DefaultExec> volume_discretisation<DefaultExec>(
+    DefaultExec const&, Rows<double const, 3, DefaultExec> const&,
+    Rows<std::int32_t const, 4, DefaultExec> const&, Partition const&, Array<Tensor3, DefaultExec>);
+extern template void require_decay(DefaultExec const&, DiffusionScheme<DefaultExec, double>&,
+                                   Array<double, DefaultExec> const&, int);
+extern template void require_decay(DefaultExec const&, DiffusionScheme<DefaultExec, float>&,
+                                   Array<double, DefaultExec> const&, int);
 #endif
 
 }  // namespace kordis::detail

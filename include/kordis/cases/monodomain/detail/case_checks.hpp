@@ -53,14 +53,17 @@ inline void report_resolution(MonodomainCase const& setup, cases::Summary& summa
 
 /// Collective. Supposes that the ranks get equal shares of the cells.
 template <class Exec>
-void require_memory_for(Exec const& exec, Communicator const& comm, double cells, double bytes_per_cell) {
+void require_memory_for(Exec const& exec, Communicator const& comm, double cells,
+                        double bytes_per_cell) {
   double const share = static_cast<double>(ranks_sharing_memory(exec, comm)) / comm.size();
   constexpr double for_diffusion = 150;  // the least that any scheme takes
   check_collectively(comm, [&] {
-    require_memory(exec, text("a tissue of ", static_cast<std::int64_t>(cells), " cells",
-                        share < 1 ? (runs_on_host<Exec> ? ", on each machine," : ", on each device,") : ""),
-                   share * cells * (bytes_per_cell + for_diffusion),
-                   text("Use more ", runs_on_host<Exec> ? "machines" : "devices", ", or a smaller case"));
+    require_memory(
+        exec,
+        text("a tissue of ", static_cast<std::int64_t>(cells), " cells",
+             share < 1 ? (runs_on_host<Exec> ? ", on each machine," : ", on each device,") : ""),
+        share * cells * (bytes_per_cell + for_diffusion),
+        text("Use more ", runs_on_host<Exec> ? "machines" : "devices", ", or a smaller case"));
   });
 }
 

@@ -61,7 +61,8 @@ class TissueCheckpoint {
     for (auto const& [part, columns] : parts(cell_columns, upstroke_columns)) {
       for (auto const& block : blocks_.of(columns)) {
         auto const cells = to_device(exec_, "kordis::cases::cells", blocks_.cells(block));
-        auto const table = zeros<Table>(exec_, "kordis::cases::block", length(cells), block.columns);
+        auto const table =
+            zeros<Table>(exec_, "kordis::cases::block", length(cells), block.columns);
         tissue.save_block(exec_, part, cells, block.first_column, table);
         put(block, to_host(exec_, table));
       }
@@ -100,7 +101,9 @@ class TissueCheckpoint {
     auto const steps = header["steps"].template get<std::int64_t>();
     double const saved_dt_ms = header["dt_ms"];
     tissue.begin_load(exec_,
-                      saved_dt_ms == dt_ms ? steps : std::llround(static_cast<double>(steps) * saved_dt_ms / dt_ms),
+                      saved_dt_ms == dt_ms
+                          ? steps
+                          : std::llround(static_cast<double>(steps) * saved_dt_ms / dt_ms),
                       header["upstroke_columns"]);
     // Single precision has more columns than double, for rounding errors that are zero at first.
     for (auto const& [part, columns] : parts(header["cell_columns"], header["upstroke_columns"])) {
@@ -108,7 +111,8 @@ class TissueCheckpoint {
         auto cells = blocks_.cells(block);
         for (auto& cell : cells) cell = is_loaded[cell] ? cell : -1;
         auto const values = to_device(exec_, "kordis::cases::block", take(block));
-        tissue.load_block(exec_, part, to_device(exec_, "kordis::cases::cells", cells), block.first_column,
+        tissue.load_block(exec_, part, to_device(exec_, "kordis::cases::cells", cells),
+                          block.first_column,
                           Table(device_pointer<Exec>(values), cells.size(), block.columns));
         exec_.fence();
       }
@@ -121,8 +125,11 @@ class TissueCheckpoint {
 
   bool is_root() const { return comm_.rank() == 0; }
 
-  static std::vector<std::pair<StatePart, std::int64_t>> parts(std::int64_t cell_columns, std::int64_t upstroke_columns) {
-    return {{StatePart::voltage, 1}, {StatePart::cells, cell_columns}, {StatePart::upstrokes, upstroke_columns}};
+  static std::vector<std::pair<StatePart, std::int64_t>> parts(std::int64_t cell_columns,
+                                                               std::int64_t upstroke_columns) {
+    return {{StatePart::voltage, 1},
+            {StatePart::cells, cell_columns},
+            {StatePart::upstrokes, upstroke_columns}};
   }
 
   void check_header(CheckpointReader const& in) const {
@@ -149,8 +156,10 @@ class TissueCheckpoint {
     bool const is_known = from_one >= 1 && from_one <= static_cast<double>(saved.size());
     auto const& now = models_[model_of_cell_[cell]];
     if (is_known && saved[static_cast<std::size_t>(from_one) - 1] == now) return;
-    throw InputError(text(path.string(), ": is of another cell model: cell ", blocks_.id(exec_, cell), " is ",
-                          is_known ? saved[static_cast<std::size_t>(from_one) - 1] : "unknown", " there, and ", now, " in this case"));
+    throw InputError(text(path.string(), ": is of another cell model: cell ",
+                          blocks_.id(exec_, cell), " is ",
+                          is_known ? saved[static_cast<std::size_t>(from_one) - 1] : "unknown",
+                          " there, and ", now, " in this case"));
   }
 
   Exec exec_;

@@ -214,18 +214,21 @@ class TissueOutputs {
   }
 
   void start_sampling() {
-    with_context("output.probe_variables", [&] { probe_sampler_.emplace(exec_, tissue_, probes_, variables()); });
+    with_context("output.probe_variables",
+                 [&] { probe_sampler_.emplace(exec_, tissue_, probes_, variables()); });
     model_at_probe_ = probes_.sample(exec_, model_);
     std::vector<Point> electrodes;
     for (auto const& one : setup_.electrodes) electrodes.push_back(one.position_mm);
-    if (!electrodes.empty()) ecg_sampler_.emplace(exec_, tissue_, setup_.tissue, electrodes, setup_.ecg);
+    if (!electrodes.empty())
+      ecg_sampler_.emplace(exec_, tissue_, setup_.tissue, electrodes, setup_.ecg);
     samples_.emplace(exec_, comm_, probe_sampler_->size() + electrodes.size());
   }
 
   void sample_traces(double now_ms) {
     auto const row = samples_->add_row(exec_);
     probe_sampler_->sample(exec_, tissue_, slice(row, 0, probe_sampler_->size()));
-    if (ecg_sampler_) ecg_sampler_->sample(exec_, tissue_, slice(row, probe_sampler_->size(), length(row)));
+    if (ecg_sampler_)
+      ecg_sampler_->sample(exec_, tissue_, slice(row, probe_sampler_->size(), length(row)));
     sampled_ms_.push_back(now_ms);
   }
 
