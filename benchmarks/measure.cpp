@@ -26,7 +26,7 @@ struct Limit {
 };
 
 Limit triad() {
-  constexpr std::int64_t count = 20'000'000;
+  constexpr std::int64_t count = on_a_device ? 200'000'000 : 20'000'000;
   Kokkos::View<double*> const a("a", count);
   Kokkos::View<double*> const b("b", count);
   Kokkos::View<double*> const c("c", count);
@@ -39,7 +39,7 @@ Limit multiply_adds() {
   constexpr int width = pack_width<Exec, double>;
   constexpr int chains = 12;
   constexpr int rounds = 2048;
-  std::int64_t const count = runs_on_host<Exec> ? 1024 * Exec().concurrency() : 1 << 21;
+  std::int64_t const count = on_a_device ? 1 << 21 : 1024 * Exec().concurrency();
   Kokkos::View<double*> const values("values", count * width);
   auto const kernel = KOKKOS_LAMBDA(std::int64_t i) {
     using T = Pack<double, width>;

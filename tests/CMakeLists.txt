@@ -14,9 +14,11 @@ set(test_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 O
     OMPI_MCA_mpi_yield_when_idle=1
     OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
 
+# A SYCL kernel that aborts prints a message, and the program goes on.
 function(kordis_add_test name labels)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES LABELS "${labels}" SKIP_RETURN_CODE 77 TIMEOUT 1800
+                       FAIL_REGULAR_EXPRESSION "Aborting with message"
                        ENVIRONMENT "${test_environment}")
 endfunction()
 
@@ -28,7 +30,7 @@ endfunction()
 
 kordis_add_test_program(test-kernels core/pack_test.cpp mesh/mesh_test.cpp fem/fem_test.cpp
                         fibers/frame_test.cpp fibers/method_test.cpp cells/stepper_test.cpp cells/model_test.cpp
-                        tissue/tissue_test.cpp tissue/scheme_test.cpp tissue/protocol_test.cpp
+                        tissue/tissue_test.cpp tissue/scheme_test.cpp tissue/protocol_test.cpp tissue/device_test.cpp
                         calcium/binomial_test.cpp calcium/myocyte_test.cpp grid/grid_test.cpp LINK kordis_models)
 foreach(folder core mesh fem fibers cells tissue calcium grid)
   kordis_add_test(${folder} kernels test-kernels "[${folder}]~[slow]")
@@ -55,7 +57,7 @@ if(TARGET drivers)
   kordis_add_test_program(test-drivers support/drivers.cpp io/mesh_file_test.cpp io/text_formats_test.cpp
                           cases/driver_test.cpp cases/mesh_driver_test.cpp cases/cell_test.cpp cases/scheme_test.cpp
                           cases/patient_test.cpp cases/study_test.cpp cases/restart_test.cpp cases/calcium_test.cpp
-                          cases/image_test.cpp LINK Kordis::io)
+                          cases/image_test.cpp cases/other_build_test.cpp LINK Kordis::io)
   target_compile_definitions(test-drivers PRIVATE KORDIS_MPIEXEC="${mpiexec}"
                              KORDIS_TRILINOS=$<TARGET_EXISTS:kordis_trilinos>
                              KORDIS_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
@@ -64,12 +66,13 @@ if(TARGET drivers)
   foreach(group io drivers niederer study restart)
     kordis_add_test(${group} drivers test-drivers "[${group}]~[data]~[slow]")
   endforeach()
+  kordis_add_test(released-cases drivers ${CMAKE_CURRENT_SOURCE_DIR}/released/run ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
   kordis_add_test(reference-data drivers test-drivers "[data]~[slow]")
   kordis_add_test(reference-data-slow slow test-drivers "[data][slow]")
   kordis_add_test(drivers-slow slow test-drivers "[slow]~[data]")
 endif()
 
-foreach(example raw_arrays own_time_loop own_model whole_job)
+foreach(example raw_arrays own_time_loop own_model own_solver hexahedra whole_job)
   if(TARGET ${example})
     kordis_add_test(example-${example} examples ${example})
   endif()
@@ -86,10 +89,11 @@ endif()
 kordis_add_test(layers tree ${CMAKE_CURRENT_SOURCE_DIR}/tree/layers)
 kordis_add_test(snippets tree ${CMAKE_CURRENT_SOURCE_DIR}/tree/snippets)
 if(TARGET drivers AND KORDIS_INSTALL)
-  foreach(way installed archive subdirectory fetched)
+  foreach(way installed archive subdirectory fetched compiled)
     kordis_add_test(linking-${way} linking ${CMAKE_CURRENT_SOURCE_DIR}/linking/run ${way} ${PROJECT_BINARY_DIR}
                     -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DKokkos_DIR=${Kokkos_DIR})
   endforeach()
+  set_property(TEST linking-compiled PROPERTY LABELS slow)
 endif()
 
 # Not part of `all`: each header as the only one in a file.

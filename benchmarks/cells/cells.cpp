@@ -12,6 +12,7 @@ using namespace kordis;
 
 constexpr double dt_ms = 0.02;
 constexpr std::int64_t niederer_cells = 58176;
+constexpr std::int64_t usual_cells = on_a_device ? 10'000'000 : niederer_cells;
 double scalar_rate = 0;
 
 /// Cells spread evenly over the first 350 ms of a beat: in order, as in tissue, or shuffled.
@@ -86,7 +87,7 @@ void plain_scalar(benchmark::State& state) {
 
 template <class Real>
 void add(std::string const& model, std::string const& variant, CellOptions const& options,
-         std::int64_t count = niederer_cells, bool shuffled = false) {
+         std::int64_t count = usual_cells, bool shuffled = false) {
   add_benchmark(
       "cells/" + model + (sizeof(Real) == 8 ? "/double/" : "/float/") + variant,
       [=](benchmark::State& state) {
@@ -105,12 +106,23 @@ void add(std::string const& model, std::string const& variant, CellOptions const
       });
 }
 
+/// The items are cell steps. One cell has nothing to hide a launch behind.
+void add_pacing(std::string const& name, std::size_t count) {
+  add_benchmark("pacing/" + name, [=](benchmark::State& state) {
+    PacingProtocol protocol;
+    protocol.cycle_lengths_ms.assign(count, 500);
+    protocol.beats = 1'000'000;
+    PacedCells<> cells(Exec(), driver::models().find("tp06-epi").population(), protocol);
+    constexpr std::int64_t steps = 100;
+    measure(state, steps * count, [&] { cells.advance(Exec(), steps); });
+  });
+}
+
 template <class Real>
 void add_model(std::string const& model) {
   add<Real>(model, "rush-larsen", {});
   add<Real>(model, "rush-larsen-direct", {CellMethod::rush_larsen, false});
-  add<Real>(model, "rush-larsen-shuffled", {}, niederer_cells, true);
-
+  add<Real>(model, "rush-larsen-shuffled", {}, usual_cells, true);
   add<Real>(model, "rush-larsen-1M-cells", {}, 1'000'000);
   add<Real>(model, "euler", {CellMethod::forward_euler});
   add<Real>(model, "grl1", {CellMethod::grl1});
@@ -121,6 +133,8 @@ void add_model(std::string const& model) {
 
 void add_cell_benchmarks() {
   add_benchmark("cells/tp06-epi/double/plain-scalar", plain_scalar);
+  add_pacing("one-cell", 1);
+  add_pacing("population", on_a_device ? 1'000'000 : 10'000);
   for (auto const& model : driver::models().names()) {
     // The other layers of the wall run the same code.
     bool const has_layers = model.rfind("tp06-", 0) == 0 || model.rfind("ord-", 0) == 0;

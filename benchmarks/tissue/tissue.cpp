@@ -44,9 +44,13 @@ void add_loop(std::string const& scheme, double spacing_mm) {
                   Exec const exec;
                   auto diffusion = niederer_slab<Real>(scheme, spacing_mm);
                   auto const cells = diffusion.cells();
+                  MonodomainOptions options;
+                  if (on_a_device) options.dt_ms = std::min(0.02, 0.9 * diffusion.stability_limit_ms());
                   Monodomain tissue(exec, std::move(diffusion),
-                                    driver::models().find("tp06-epi").population<Real>());
-                  tissue.add_stimulus(exec, Box{{0, 0, 0}, {1.5, 1.5, 1.5}}, {0, 2, 35.714});
+                                    driver::models().find("tp06-epi").population<Real>(), options);
+                  Pulse pulse;
+                  pulse.amplitude_A_per_F = 35.714;
+                  tissue.add_stimulus(exec, Box{{0, 0, 0}, {1.5, 1.5, 1.5}}, pulse);
                   constexpr int steps = 10;
                   measure(state, steps * cells, [&] { tissue.advance(exec, steps); },
                           {2 * 19 * sizeof(Real)});
@@ -85,8 +89,9 @@ void add_ecg(HeartSize const& size) {
     auto const& heart = shared_input<Heart>(size.edge_mm);
     Monodomain const tissue(Exec(), on_tets<double>("fem-explicit", heart.views, {1, 2, 3}),
                             driver::models().find("ms03").population());
-    std::vector<Point> const electrodes(10, {100, 0, 0});
-    measure(state, heart.points, [&] { pseudo_ecg(Exec(), tissue, {}, electrodes); },
+    EcgSampler const ecg(Exec(), tissue, {}, std::vector<Point>(10, {100, 0, 0}));
+    Kokkos::View<double*> const potentials("potentials", 10);
+    measure(state, heart.points, [&] { ecg.sample(Exec(), tissue, potentials); },
             {12 * heart.entries_per_row() + 28, 3 * heart.entries_per_row() + 110});
   });
 }
@@ -96,9 +101,11 @@ void add_ecg(HeartSize const& size) {
 void add_tissue_benchmarks() {
   for (std::string const scheme : {"fd", "fem-explicit", "fem-cn", "fv"}) {
     for (auto const& size : heart_sizes) add_diffusion(scheme, size);
-    add_loop<double>(scheme, 0.2);
-    add_loop<float>(scheme, 0.2);
-    if (scheme != "fv") add_loop<double>(scheme, 0.1);
+    // On a device: 10 M nodes, or as many tets.
+    double const spacing_mm = on_a_device ? (scheme == "fv" ? 0.0625 : 0.035) : 0.2;
+    add_loop<double>(scheme, spacing_mm);
+    add_loop<float>(scheme, spacing_mm);
+    if (scheme != "fv" && !on_a_device) add_loop<double>(scheme, 0.1);
   }
   for (auto const& size : heart_sizes) add_ecg(size);
 }

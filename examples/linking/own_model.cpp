@@ -35,14 +35,23 @@ struct Cubic {
 
 double front_speed() {
   Kokkos::DefaultExecutionSpace const exec;
-  auto const [points, tets] = kordis::copy_to_views(exec, kordis::make_slab({10, 0.1, 0.1}, 0.05));
+  kordis::Point const size_mm{10, 0.1, 0.1};
+  double const spacing_mm = 0.05;
+  auto const [points, tets] = kordis::copy_to_views(exec, kordis::make_slab(size_mm, spacing_mm));
   kordis::Partition const one_rank(points.extent_int(0));
   auto const diffusivity = KOKKOS_LAMBDA(std::int64_t) {
     return kordis::SymmetricTensor<double>{0.1, 0.1, 0.1};
   };
+  kordis::MonodomainOptions options;
+  options.dt_ms = 0.005;
   kordis::Monodomain tissue(exec, kordis::fem_explicit(exec, points, tets, one_rank, diffusivity),
-                            kordis::make_population(Cubic{}), {0.005});
-  tissue.add_stimulus(exec, kordis::Box{{0, 0, 0}, {1, 1, 1}}, kordis::Pulse{0, 1, 60});
+                            kordis::make_population(Cubic{}), options);
+  kordis::Box near_end;
+  near_end.high = {1, 1, 1};
+  kordis::Pulse pulse;
+  pulse.duration_ms = 1;
+  pulse.amplitude_A_per_F = 60;
+  tissue.add_stimulus(exec, near_end, pulse);
   tissue.advance(exec, 8000);
 
   Kokkos::View<double*> const activation("activation", points.extent(0));

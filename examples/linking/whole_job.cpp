@@ -13,7 +13,9 @@
 
 Kokkos::View<double*> activation_map() {
   Kokkos::DefaultExecutionSpace const exec;
-  auto const mesh = kordis::make_biventricle(0.5, 0.12);
+  double const edge_mm = 0.5;
+  double const scale = 0.12;
+  auto const mesh = kordis::make_biventricle(edge_mm, scale);
   auto const [points, tets] = kordis::copy_to_views(exec, mesh);
   kordis::Partition const one_rank(points.extent_int(0));
 
@@ -25,10 +27,15 @@ Kokkos::View<double*> activation_map() {
   kordis::solve_fiber_fields(exec, points, tets, one_rank, surfaces, kordis::pcg_solver(), fields);
   kordis::tet_frames(exec, points, tets, one_rank, fields, kordis::FrameViews{fiber});
 
-  kordis::FiberDiffusivity const diffusivity({{0.3, 0.1, 0.1}}, fiber);
+  kordis::TissueProperties tissue;
+  tissue.sigma_S_per_m = {0.3, 0.1, 0.1};  // along fiber, sheet and normal
+  kordis::FiberDiffusivity const diffusivity(tissue, fiber);
   kordis::Monodomain heart(exec, kordis::fem_explicit(exec, points, tets, one_rank, diffusivity),
                            kordis::make_population(kordis::TenTusscher2006()));
-  heart.add_stimulus(exec, kordis::Sphere{{0, 0, -8}, 2}, kordis::Pulse{});
+  kordis::Sphere apex;
+  apex.centre = {0, 0, -8};
+  apex.radius = 2;
+  heart.add_stimulus(exec, apex, kordis::Pulse{});
   heart.advance(exec, 1500);
 
   Kokkos::View<double*> activation_ms("activation", points.extent(0));

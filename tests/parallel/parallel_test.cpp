@@ -1,22 +1,28 @@
+#include <csignal>
 #include <map>
+#include <numeric>
 
-#include "kordis/parallel/detail/mesh_piece.hpp"
+#include "kordis/parallel/detail/global_blocks.hpp"
+#include "kordis/parallel/distributed_mesh.hpp"
+#include "kordis/parallel/halo.hpp"
 #include "kordis/parallel/mpi.hpp"
 #include "kordis/tissue/fem_crank_nicolson.hpp"
 #include "kordis/tissue/fem_explicit.hpp"
 #include "kordis/tissue/finite_differences.hpp"
 #include "kordis/tissue/finite_volumes.hpp"
 #include "kordis/tissue/monodomain.hpp"
-#include "kordis/tissue/probes.hpp"
+#include "kordis/tissue/probe_sampler.hpp"
+#include "kordis/tissue/sample_buffer.hpp"
 #include "models.hpp"
 #include "solvers.hpp"
+#include "support/hooks.hpp"
 #include "support/ventricle.hpp"
 
 using namespace kordis;
 
 namespace {
 
-/// A caller's own partition: tets dealt by `rank_of`, sparse ids, and owners by the last tet.
+/// A caller's own partition: tets given out by `rank_of`, sparse ids, and owners by the last tet.
 struct Share {
   TetMesh mesh;
   std::vector<std::int32_t> points;
@@ -88,6 +94,10 @@ std::vector<double> activation(Diffusion<Exec> diffusion, Partition const& parti
   tissue.add_stimulus(Exec(), Sphere{{}, 1.2}, {0, 2, 80});
   tissue.advance(Exec(), 500);
   Vector const times("test::times", partition.local_points());
+  SampleBuffer<Exec> samples(Exec(), partition.communicator(), 1);
+  ProbeSampler(Exec(), tissue, probes).sample(Exec(), tissue, samples.add_row(Exec()));
+  tissue.read(Exec(), "V", times);
+  CHECK(largest_difference(samples.take(Exec()), probes.sample(Exec(), times)) < 1e-12);
   tissue.read_activation_ms(Exec(), times);
   probed = probes.sample(Exec(), times).front();
   return download(times);
@@ -154,7 +164,7 @@ TEST_CASE("Fibers on a caller's partition equal those on one rank", "[parallel]"
 TEST_CASE("Activation on a caller's partition equals that on one rank", "[parallel]") {
   auto const comm = some_ranks(GENERATE(false, true));
   std::string const scheme =
-      GENERATE(as<std::string>{}, "fem-explicit", "fv", driver::solver_names.back());
+      GENERATE(as<std::string>{}, "fem-explicit", "fv", "pcg");
   CAPTURE(scheme);
   auto const whole = shaken_box({3, 2, 1}, 0.25);
   double probed_alone = 0;
@@ -190,15 +200,117 @@ TEST_CASE("A scattered mesh is shared out evenly, and comes back in its order", 
   auto const comm = some_ranks(false);
   auto const whole = make_ventricle(5);
   TetMesh const held = comm.rank() == 0 ? whole : TetMesh{};
-  auto const piece = detail::scatter_mesh(
-      comm, held, detail::curve_owners(held, detail::normalized_shares({}, comm.size())));
-  CHECK(piece.tets.size() <= 3 * whole.tets.size() / (2 * comm.size()));
-  CHECK(piece.point_plan.gather(piece.points) == held.points);
-  auto tets = piece.tets;
-  for (auto& tet : tets) {
-    for (auto& v : tet) v = piece.global_ids[v];
+  auto const mesh = distribute_mesh(Exec(), comm, held);
+  CHECK(mesh.tets.extent(0) <= 3 * whole.tets.size() / (2 * comm.size()));
+  auto const xyz = mesh.point_plan.gather(download(mesh.points), 3);
+  REQUIRE(xyz.size() == 3 * held.points.size());
+  for (std::size_t v = 0; v < held.points.size(); ++v) REQUIRE(point(row(xyz, v)) == held.points[v]);
+  std::vector<Tet> tets(mesh.tets.extent(0));
+  auto const corners = detail::to_host(Exec(), mesh.tets);
+  for (std::size_t k = 0; k < corners.size(); ++k)
+    tets[k / 4][k % 4] = static_cast<std::int32_t>(mesh.partition.global_ids()[corners[k]]);
+  CHECK(mesh.tet_plan.gather(tets) == held.tets);
+  CHECK(mesh.tet_plan.scatter(held.tets) == tets);
+}
+
+TEST_CASE("Partitioning leaves the signal handlers as they were", "[parallel]") {
+  struct sigaction ours {};
+  struct sigaction before {};
+  struct sigaction after {};
+  ours.sa_handler = [](int) {};
+  ours.sa_flags = SA_RESTART;
+  sigaction(SIGTERM, &ours, &before);
+  detail::choose_owners(make_ventricle(5), {0.5, 0.5});
+  sigaction(SIGTERM, &before, &after);
+  CHECK(after.sa_handler == ours.sa_handler);
+  CHECK((after.sa_flags & (SA_RESTART | SA_RESETHAND)) == SA_RESTART);
+}
+
+TEST_CASE("A halo and a distributed matrix solve as one rank does", "[parallel]") {
+  auto const comm = some_ranks(GENERATE(false, true));
+  auto const whole = shaken_box({3, 2, 1}, 0.25);
+  auto const share = awkward_share(whole, comm);
+  auto const partition = share.partition(comm);
+  Strided views;
+  auto const points = views.upload(share.mesh.points);
+  auto const tets = views.upload<int>(share.mesh.tets);
+
+  auto const mass = views.vector(share.points.size());
+  auto const whole_mass = views.vector(whole.points.size());
+  lumped_mass(Exec(), points, tets, mass);
+  lumped_mass(Exec(), views.upload(whole.points), views.upload<int>(whole.tets), whole_mass);
+  Halo<Exec>(Exec(), partition).sum(Exec(), mass);
+  CHECK(largest_difference(download(mass), Share::of(download(whole_mass), share.points)) < 1e-16);
+  auto const copies = views.matrix(share.points.size(), 3);
+  Strided::fill(copies, [&](std::size_t v, std::size_t d) { return share.owners[v] == comm.rank() ? share.mesh.points[v][d] : -1; });
+  Halo<Exec>(Exec(), partition, 3).update(Exec(), copies);
+  CHECK(download(copies) == download(points));
+
+  DistributedMatrix const a(Exec(), assemble_stiffness(Exec(), points, tets), partition);
+  CHECK(a.global_rows() == static_cast<std::int64_t>(whole.points.size()));
+  std::vector<double> exact;
+  for (auto const v : detail::to_host(Exec(), a.point_of_row()))
+    exact.push_back(std::sin(share.mesh.points[v][0] - 1.5));
+  double const mean = detail::all_reduce(comm, std::accumulate(exact.begin(), exact.end(), 0.0), detail::Reduction::sum) / static_cast<double>(a.global_rows());
+  for (double& value : exact) value -= mean;
+  Vector const x("test::x", a.columns());
+  Vector const rhs("test::rhs", a.rows());
+  Plain::fill(x, [&](std::size_t i, std::size_t) { return i < exact.size() ? exact[i] : 1e9; });
+  Halo<Exec>(Exec(), a).update(Exec(), x);
+  multiply(Exec(), a.local(), x, rhs);
+  NullSpace<Exec> const constant("test::constant", a.rows(), 1);
+  Kokkos::deep_copy(constant, 1.0);
+  for (auto const* method : driver::solver_names) {
+    Vector const found("test::found", a.rows());
+    auto const solver = driver::make_solver(method, {1e-11}).prepare(Exec(), a, constant);
+    CHECK(solver->solve(Exec(), rhs, found, InitialGuess::given).converged);
+    CHECK(largest_difference(download(found), exact) < 1e-10);
   }
-  CHECK(piece.tet_plan.gather(tets) == held.tets);
+}
+
+TEST_CASE("The inner cells are launched while the halo travels", "[parallel]") {
+  GridBlock const block({8, 4, 0}, 0.1, some_ranks(false));
+  Monodomain tissue(Exec(), finite_differences(Exec(), block, HelixDiffusivity({}, {1, 0, 0})),
+                    driver::models().find("ms03").population());
+  auto const seen = Activity::of([&] { tissue.advance(Exec()); });
+  std::vector<std::string> expected{"kordis::cells::advance", "kordis::parallel::pack", "wait", "kordis::cells::advance", "kordis::parallel::unpack", "kordis::tissue::explicit_step"};
+  if (!reports_fences) expected.erase(expected.begin() + 2);
+  CHECK(seen.events == expected);
+  CHECK(seen.copies + seen.allocations == 0);
+}
+
+TEST_CASE("A table streams through rank 0 in small blocks, in the order of a file", "[parallel]") {
+  auto const comm = some_ranks(false);
+  std::int64_t const rows = GENERATE(7, 5000);
+  std::vector<std::int64_t> ids;
+  for (std::int64_t id = rows - 1; id > 0; --id) {
+    if (id % comm.size() == comm.rank()) ids.push_back(id);
+  }
+  detail::GlobalBlocks<Exec> const blocks(Exec(), comm, detail::to_device(Exec(), "test::ids", ids), rows, 3);
+  std::vector<double> file;
+  for (auto const& block : blocks.of(3)) {
+    std::vector<double> mine;
+    for (std::int64_t c = block.first_column; c < block.first_column + block.columns; ++c) {
+      for (auto const i : blocks.cells(block)) mine.push_back(static_cast<double>(c * rows + ids[i]));
+    }
+    auto const whole = blocks.gather(Exec(), block, mine);
+    CHECK(whole.size() <= 1024);
+    CHECK(blocks.scatter(Exec(), block, whole) == mine);
+    file.insert(file.end(), whole.begin(), whole.end());
+  }
+  std::vector<double> expected(comm.rank() == 0 ? 3 * rows : 0);
+  for (std::size_t k = 0; k < expected.size(); ++k) expected[k] = k % rows == 0 ? 0 : static_cast<double>(k);
+  CHECK(file == expected);
+}
+
+TEST_CASE("An error of MPI's is thrown, whatever handler the caller has", "[parallel]") {
+  auto const comm = from_mpi(MPI_COMM_WORLD);
+  int relation = 0;
+  MPI_Comm_compare(to_mpi(comm), MPI_COMM_WORLD, &relation);
+  CHECK(relation == MPI_CONGRUENT);
+  double value = 0;
+  CHECK_THROWS_WITH(comm.transport().all_reduce(&value, -1, detail::Reduction::sum), Says("MPI_Allreduce failed"));
+  CHECK_THROWS_WITH(comm.transport().transfer({{comm.size(), &value, sizeof value}}, {})->start(), Says("MPI_Isend failed"));
 }
 
 TEST_CASE("A mistake on one rank is an error on all", "[parallel]") {

@@ -6,6 +6,7 @@
 #include "kordis/tissue/fem_explicit.hpp"
 #include "kordis/tissue/finite_differences.hpp"
 #include "kordis/tissue/finite_volumes.hpp"
+#include "kordis/tissue/from_matrices.hpp"
 #include "kordis/tissue/monodomain.hpp"
 #include "models.hpp"
 #include "support/geometry.hpp"
@@ -176,6 +177,40 @@ TEST_CASE("Strang splitting with second-order parts is of second order in time",
   };
   CHECK(order(Splitting::strang) == Near(2, 0.1));
   CHECK(order(Splitting::godunov) < 1.5);
+}
+
+TEST_CASE("A caller's matrices give the diffusion that ours give, or are refused", "[tissue]") {
+  GridBlock const block({1.5, 1, 1}, 0.25);
+  auto const points = block.points(Exec());
+  bool const implicit = GENERATE(false, true);
+  auto const given = detail::assemble_grid(Exec(), block.shape(), oblique(), implicit ? detail::at_gauss_points : 0);
+  auto const make = [&](CsrMatrix<Exec> const& stiffness) {
+    return implicit ? implicit_diffusion(Exec(), points, block.partition(), stiffness, given.mass, pcg_solver<Exec>({1e-12}))
+                    : explicit_diffusion(Exec(), points, block.partition(), stiffness, given.lumped_mass);
+  };
+  auto const smoothed = [&](Diffusion<Exec> const& diffusion) {
+    Vector v("test::v", points.extent(0));
+    Plain::fill(v, [](std::size_t i, std::size_t) { return std::sin(static_cast<double>(i * i)); });
+    diffusion.scheme().prepare(Exec(), 0.005);
+    for (int step = 0; step < 5; ++step) diffusion.scheme().step(Exec(), v);
+    return download(v);
+  };
+  auto const ours = smoothed(Box3<>(implicit ? "grid-cn" : "fd", {1.5, 1, 1}, 0.25).diffusion);
+  for (int again = 0; again < 2; ++again)
+    CHECK(largest_difference(smoothed(make(given.stiffness)), ours) < 1e-14);
+
+  auto const values = download(given.stiffness.values);
+  auto const changed = [&](auto const& value) {
+    Vector const other("test::values", values.size());
+    Plain::fill(other, [&](std::size_t k, std::size_t) { return value(k); });
+    return make({given.stiffness.offsets, given.stiffness.columns, other});
+  };
+  CHECK_THROWS_WITH(changed([&](auto k) { return -values[k]; }), Says("not negative"));
+  CHECK_THROWS_WITH(changed([&](auto k) { return values[k] + (k == 0 ? 0.01 : 0); }), Says("row 0 must sum to zero"));
+  CHECK_THROWS_WITH(changed([&](auto k) { return values[k] * (k < 8 ? 2 : 1); }), Says("symmetric"));
+  CHECK_THROWS_WITH(changed([&](auto k) { return k == 9 ? std::nan("") : values[k]; }), Says("row 1 must have finite"));
+  Kokkos::deep_copy(implicit ? given.mass.values : given.lumped_mass, 0.0);
+  CHECK_THROWS_WITH(make(given.stiffness), Says("has a lumped mass of 0"));
 }
 
 TEST_CASE("Schemes refuse what they cannot do", "[tissue]") {

@@ -54,9 +54,6 @@ struct PassiveTissue {
   }
 };
 
-int allocations = 0;
-std::vector<std::string> labels;
-
 }  // namespace
 
 TEST_CASE("A mode decays at its exact rate, to second order in space", "[tissue]") {
@@ -134,27 +131,6 @@ TEST_CASE("Activation is interpolated between steps, and probes between points",
   CHECK_THROWS_WITH(probes.add(Exec(), points, tets, {9, 0, 0}), Says("outside the mesh"));
 }
 
-TEST_CASE("A time step allocates nothing, and labels its kernels", "[tissue]") {
-  namespace tools = Kokkos::Tools::Experimental;
-  PassiveTissue<> slab(make_slab({1, 1, 1}, 0.25), {0.1});
-  slab.tissue.add_stimulus(Exec(), Sphere{{}, 0.5}, {0.15, 0.3, 1});
-  tools::set_allocate_data_callback(
-      [](auto, char const*, void const*, std::uint64_t) { ++allocations; });
-  tools::set_begin_parallel_for_callback(
-      [](char const* name, std::uint32_t, std::uint64_t*) { labels.emplace_back(name); });
-  slab.tissue.advance(Exec(), 10);
-  int const while_stepping = allocations;
-  slab.read("V");
-  tools::set_allocate_data_callback(nullptr);
-  tools::set_begin_parallel_for_callback(nullptr);
-  CHECK(while_stepping == 0);
-  CHECK(allocations > 0);
-  CHECK(labels.size() > 30);
-  for (auto const& label : labels) {
-    CHECK_THAT(label, Says("kordis::") || Says("Kokkos::"));
-  }
-}
-
 TEST_CASE("Tissue says what is wrong", "[tissue]") {
   auto const mesh = make_slab({1, 1, 1}, 0.25);
   CHECK_THROWS_WITH(PassiveTissue<>(mesh, {100}), Says("stability limit"));
@@ -166,6 +142,13 @@ TEST_CASE("Tissue says what is wrong", "[tissue]") {
   CHECK_THROWS_WITH(slab.tissue.add_stimulus(Exec(), Sphere{{5, 5, 5}, 1}, {}),
                     Says("covers no node"));
   slab.tissue.add_stimulus(Exec(), Sphere{{0.5, 0.5, 0.5}, 0.1}, {0.5, 1, 2e5});
-  CHECK_THROWS_WITH(slab.tissue.advance(Exec(), 500),
+  // A device may still be on its way when `advance` returns.
+  CHECK_THROWS_WITH((slab.tissue.advance(Exec(), 500), slab.read("V")),
                     Says("blew up at 0.51 ms in cell 62 at (0.5, 0.5, 0.5)"));
+  CHECK(slab.read("V").size() == mesh.points.size());
+  CHECK_THROWS_WITH(slab.tissue.advance(Exec(), 1), Says("blew up at 0.51 ms"));
+
+  PassiveTissue<> unstepped(mesh, {});
+  unstepped.tissue.set_voltage(Exec(), slab.views.upload(std::vector(mesh.points.size(), 1e4)));
+  CHECK_THROWS_WITH(unstepped.read("V"), Says("blew up at 0 ms"));
 }

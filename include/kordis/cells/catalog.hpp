@@ -1,145 +1,18 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <memory>
 #include <string>
 #include <string_view>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
-#include "kordis/cells/evaluate.hpp"
-#include "kordis/cells/make_population.hpp"
-#include "kordis/cells/parameters.hpp"
+#include "kordis/cells/detail/erased_model.hpp"
+#include "kordis/cells/model_info.hpp"
 
 namespace kordis {
 
-/// What a model says about itself.
-struct ModelInfo {
-  std::vector<std::string> state_names;
-  std::vector<std::string> current_names;
-  std::vector<std::pair<std::string, double>> parameters;
-  std::vector<double> initial_state;
-  double stimulus_duration_ms = 1;
-  double stimulus_amplitude_A_per_F = 50;
-  double bytes_per_cell = 0;  ///< in double precision
-};
-
-namespace detail {
-
-template <class Exec>
-class ErasedModel {
- public:
-  template <class Real>
-  using Cells = std::unique_ptr<Population<Exec, Real>>;
-
-  virtual ~ErasedModel() = default;
-  virtual ModelInfo info() const = 0;
-  virtual std::shared_ptr<ErasedModel const> with(std::string_view parameter,
-                                                  double value) const = 0;
-  virtual std::vector<double> currents(std::vector<double> const& state,
-                                       std::map<std::string, double> const& factors) const = 0;
-  virtual Cells<double> population(double, CellOptions const&, CellFactors<Exec> const&) const = 0;
-  virtual Cells<float> population(float, CellOptions const&, CellFactors<Exec> const&) const = 0;
-};
-
-template <class Model, class = void>
-inline constexpr bool has_stimulus = false;
-template <class Model>
-inline constexpr bool has_stimulus<Model, std::void_t<decltype(Model::stimulus_duration_ms)>> =
-    true;
-
-template <class Exec, class Model>
-class ErasedAs final : public ErasedModel<Exec> {
- public:
-  explicit ErasedAs(Model const& model) : model_(model) {}
-
-  ModelInfo info() const override {
-    auto const state = prepared(model_).initial_state();
-    ModelInfo about{{Model::state_names.begin(), Model::state_names.end()},
-                    {Model::current_names.begin(), Model::current_names.end()},
-                    parameters_of(model_),
-                    {state.begin(), state.end()}};
-    about.bytes_per_cell = static_cast<double>(sizeof(double) * state.size());
-    if constexpr (has_stimulus<Model>) {
-      about.stimulus_duration_ms = Model::stimulus_duration_ms;
-      about.stimulus_amplitude_A_per_F = Model::stimulus_amplitude_A_per_F;
-    }
-    return about;
-  }
-
-  std::shared_ptr<ErasedModel<Exec> const> with(std::string_view parameter,
-                                                double value) const override {
-    Model changed = model_;
-    set_parameter(changed, parameter, value);
-    return std::make_shared<ErasedAs>(changed);
-  }
-
-  std::vector<double> currents(std::vector<double> const& state,
-                               std::map<std::string, double> const& factors) const override {
-    auto const scaling = current_factors<Model>(factors);
-    auto const values = evaluate_cell(model_, initial_state(model_, state), 0, &scaling).currents;
-    return {values.begin(), values.end()};
-  }
-
-  std::unique_ptr<Population<Exec, double>> population(
-      double /*precision*/, CellOptions const& options,
-      CellFactors<Exec> const& factors) const override {
-    return make_population<Exec, double>(model_, options, factors);
-  }
-  std::unique_ptr<Population<Exec, float>> population(
-      float /*precision*/, CellOptions const& options,
-      CellFactors<Exec> const& factors) const override {
-    return make_population<Exec, float>(model_, options, factors);
-  }
-
- private:
-  Model model_;
-};
-
-template <class Exec, template <class, class> class Kind, class Model>
-class ErasedPopulation final : public ErasedModel<Exec> {
- public:
-  explicit ErasedPopulation(Model const& model) : model_(model) {}
-
-  ModelInfo info() const override { return Kind<Exec, double>::describe(model_); }
-
-  std::shared_ptr<ErasedModel<Exec> const> with(std::string_view parameter,
-                                                double value) const override {
-    Model changed = model_;
-    set_parameter(changed, parameter, value);
-    return std::make_shared<ErasedPopulation>(changed);
-  }
-
-  std::vector<double> currents(std::vector<double> const& /*state*/,
-                               std::map<std::string, double> const& factors) const override {
-    auto const names = info().current_names;
-    for (auto const& [name, factor] : factors) {
-      index_of("current", name, names);
-      require_not_negative("the factor on " + name, factor);
-    }
-    std::vector<double> unknown(names.size(), std::nan(""));
-    return unknown;
-  }
-
-  std::unique_ptr<Population<Exec, double>> population(
-      double /*precision*/, CellOptions const& options,
-      CellFactors<Exec> const& factors) const override {
-    return std::make_unique<Kind<Exec, double>>(model_, options, factors);
-  }
-  std::unique_ptr<Population<Exec, float>> population(
-      float /*precision*/, CellOptions const& options,
-      CellFactors<Exec> const& factors) const override {
-    return std::make_unique<Kind<Exec, float>>(model_, options, factors);
-  }
-
- private:
-  Model model_;
-};
-
-}  // namespace detail
 
 template <class Exec>
 class ModelCatalog;
@@ -153,18 +26,27 @@ class NamedModel {
   NamedModel(std::string name, Model const& model)
       : name_(std::move(name)), model_(std::make_shared<detail::ErasedAs<Exec, Model>>(model)) {}
 
+  /// What it is called in the catalog.
   std::string const& name() const { return name_; }
+
+  /// Its names, parameters and initial state.
   ModelInfo info() const { return model_->info(); }
+
+  /// Changes this copy alone.
+  /// \throws InputError for an unknown name, or a value that is not finite
   void set_parameter(std::string_view parameter, double value) {
     model_ = model_->with(parameter, value);
   }
 
-  /// In A/F, in the order of `current_names`. NaN for a model that is not pointwise.
+  /// In A/F at `state`, or at the initial one if that is empty, in the order of `current_names`.
+  /// NaN for a model that is not pointwise.
+  /// \throws InputError for a state of the wrong length, or a factor on an unknown current
   std::vector<double> currents(std::vector<double> const& state,
                                std::map<std::string, double> const& factors = {}) const {
     return model_->currents(state, factors);
   }
 
+  /// As `make_population`.
   template <class Real = double>
   std::unique_ptr<Population<Exec, Real>> population(CellOptions const& options = {},
                                                      CellFactors<Exec> const& factors = {}) const {
@@ -184,6 +66,8 @@ class NamedModel {
 template <class Exec = Kokkos::DefaultExecutionSpace>
 class ModelCatalog {
  public:
+  /// Adds a copy of a pointwise model.
+  /// \throws InputError if the name is taken
   template <class Model>
   void add(std::string const& name, Model const& model) {
     insert({name, model});
@@ -199,6 +83,7 @@ class ModelCatalog {
     insert(std::move(named));
   }
 
+  /// In the order added.
   std::vector<std::string> names() const {
     std::vector<std::string> all;
     all.reserve(models_.size());
@@ -206,6 +91,8 @@ class ModelCatalog {
     return all;
   }
 
+  /// A copy of a model.
+  /// \throws InputError for an unknown name
   NamedModel<Exec> find(std::string_view name) const {
     return models_[detail::index_of("cell model", name, names())];
   }

@@ -6,12 +6,15 @@
 
 namespace kordis {
 
+/// One cell's states, in the order of `state_names`.
 template <class Model>
 using CellState = std::array<double, detail::Shape<Model>::states>;
 
+/// A number for each current, in the order of `current_names`.
 template <class Model>
 using CurrentValues = std::array<double, detail::Shape<Model>::currents>;
 
+/// What `evaluate_cell` gives.
 template <class Model>
 struct CellRates {
   CellState<Model> derivatives;   ///< per ms, in the order of `state_names`

@@ -11,26 +11,43 @@ namespace kordis {
 class LuoRudy1991 {
  public:
   // clang-format off
+  /// The states, by the paper's names. V is in mV, and concentrations are in mM.
   enum State { V, m, h, j, d, f, X, Cai };
+  /// In the order of `State`.
   static constexpr std::array<char const*, 8> state_names{"V", "m", "h", "j", "d", "f", "X", "Cai"};
+  /// How many states after V are gates that depend on the voltage alone.
   static constexpr int voltage_gate_count = 6;
 
+  /// The currents, in A/F.
   enum Current { INa, Isi, IK, IK1, IKp, Ib };
+  /// In the order of `Current`.
   static constexpr std::array<char const*, 6> current_names{"INa", "Isi", "IK", "IK1", "IKp", "Ib"};
 
-  /// Potassium concentrations are fixed, so each of these includes its driving force.
+  /// What depends on the voltage alone, besides the gates. Potassium concentrations are
+  /// fixed, so each includes its driving force.
   enum Term { K_when_open, K1_current, Kp_current };
+  /// How many other terms are tabulated.
   static constexpr int voltage_term_count = 3;
 
+  /// Of the usual pulse.
   static constexpr double stimulus_duration_ms = 2;
+  /// Of the usual pulse.
   static constexpr double stimulus_amplitude_A_per_F = 25.5;
 
-  double T = 310;                                                                   // K
-  double Ko = 5.4, Ki = 145, Nao = 140, Nai = 18;                                   // mM
-  double GNa = 23, Gsi = 0.09, GK = 0.282, GK1 = 0.6047, GKp = 0.0183, Gb = 0.03921; // mS/cm^2
-  double PRNaK = 0.01833;
-  double Eb = -59.87;                                                               // mV
+  ///@{
+  /// The temperature in K, and concentrations in mM.
+  double T = 310, Ko = 5.4, Ki = 145, Nao = 140, Nai = 18;
+  ///@}
+  ///@{
+  /// Conductances, in mS/cm^2.
+  double GNa = 23, Gsi = 0.09, GK = 0.282, GK1 = 0.6047, GKp = 0.0183, Gb = 0.03921;
+  ///@}
+  ///@{
+  /// IK's permeability to sodium over that to potassium, and Ib's reversal potential in mV.
+  double PRNaK = 0.01833, Eb = -59.87;
+  ///@}
 
+  /// Calls `visit(name, value)` for each parameter.
   template <class Visit>
   void parameters(Visit&& visit) {
     visit("T", T); visit("Ko", Ko); visit("Ki", Ki); visit("Nao", Nao); visit("Nai", Nai);
@@ -39,10 +56,12 @@ class LuoRudy1991 {
   }
   // clang-format on
 
+  /// In the order of `State`.
   std::array<double, 8> initial_state() const {
     return {-83.853, 0.00187018, 0.9804713, 0.98767124, 0.00316354, 0.99427859, 0.16647703, 0.0002};
   }
 
+  /// Computes constants from the parameters. Steppers call it on their own copy.
   void prepare() {
     double const RT_F = 8314 * T / 96484.6;
     ENa_ = RT_F * std::log(Nao / Nai);
@@ -51,6 +70,7 @@ class LuoRudy1991 {
     Ko_factor_ = std::sqrt(Ko / 5.4);
   }
 
+  /// Gives `out` the gates and terms at a voltage in mV; see "Writing a model" in the manual.
   template <class N, class Terms>
   KOKKOS_FORCEINLINE_FUNCTION void voltage_terms(N const& v, Terms& out) const {
     auto const e = [&](double rate, double shift) { return exp(rate * (v + shift)); };
@@ -84,6 +104,7 @@ class LuoRudy1991 {
     out.term(Kp_current, GKp * drive / (1 + e(-1 / 5.98, -7.488)));
   }
 
+  /// Gives `cell` the currents, and the rate per ms of V and of each state after the gates.
   template <class Cell>
   KOKKOS_FORCEINLINE_FUNCTION void rates(Cell& cell) const {
     using N = typename Cell::Number;

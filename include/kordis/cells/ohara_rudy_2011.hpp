@@ -14,52 +14,78 @@ namespace kordis {
 class OHaraRudy2011 {
  public:
   // clang-format off
+  /// The states, by the paper's names. V is in mV, and concentrations are in mM.
   enum State {
     V, m, hf, hs, j, hsp, jp, mL, hL, hLp, a, iF, iS, ap, iFp, iSp,
     d, ff, fs, fcaf, fcas, jca, ffp, fcafp, xrf, xrs, xs1, xs2, xk1,
     nca, CaMKt, Jrelnp, Jrelp, Cai, Cass, Cansr, Cajsr, Nai, Nass, Ki, Kss };
+  /// In the order of `State`.
   static constexpr std::array<char const*, 41> state_names{
       "V", "m", "hf", "hs", "j", "hsp", "jp", "mL", "hL", "hLp", "a", "iF", "iS", "ap", "iFp",
       "iSp", "d", "ff", "fs", "fcaf", "fcas", "jca", "ffp", "fcafp", "xrf", "xrs", "xs1", "xs2",
       "xk1", "nca", "CaMKt", "Jrelnp", "Jrelp", "Cai", "Cass", "Cansr", "Cajsr", "Nai", "Nass",
       "Ki", "Kss"};
+  /// How many states after V are gates that depend on the voltage alone.
   static constexpr int voltage_gate_count = 28;
 
-  /// INaCa is the sum of the myoplasm's and the subspace's exchangers. ICaNa and ICaK pass through
+  /// The currents, in A/F. INaCa is the sum of the myoplasm's and the subspace's exchangers. ICaNa and ICaK pass through
   /// the L-type channel, so a factor on ICaL scales them as well.
   enum Current {
     INa, INaL, Ito, ICaL, ICaNa, ICaK, IKr, IKs, IK1, INaCa, INaK, INab, IKb, IpCa, ICab };
+  /// In the order of `Current`.
   static constexpr std::array<char const*, 15> current_names{
       "INa", "INaL", "Ito", "ICaL", "ICaNa", "ICaK", "IKr", "IKs", "IK1", "INaCa", "INaK", "INab",
       "IKb", "IpCa", "ICab"};
 
+  /// What depends on the voltage alone, besides the gates.
   enum Term {
     AiF, Afcaf, Axrf, Kr_open, K1_open, Kb_open,
     monovalent_inside, monovalent_outside, divalent_inside, divalent_outside,
     NaCa_hna, NaCa_h8, NaCa_k3, NaCa_wca, NaK_per_Knai, NaK_b2, NaK_a3 };
+  /// How many other terms are tabulated.
   static constexpr int voltage_term_count = 17;
 
+  /// Of the usual pulse.
   static constexpr double stimulus_duration_ms = 0.5;
+  /// Of the usual pulse.
   static constexpr double stimulus_amplitude_A_per_F = 80;
 
+  /// The layer that the cell is from.
   CellType type;
   /// The published INa conducts too slowly in tissue. This swaps in that of `TenTusscher2006`,
   /// with the conductance `GNa_ten_tusscher`: hf, hs and hsp are then its h, and j and jp its j.
   bool ten_tusscher_sodium = false;
 
-  double T = 310;                                                 // K
-  double Nao = 140, Cao = 1.8, Ko = 5.4;                          // mM
-  double length = 0.01, radius = 0.0011;                          // cm
-  double GNa = 75, GNa_ten_tusscher = 14.838;                     // mS/uF
+  ///@{
+  /// The temperature in K, outer concentrations in mM, and the cell's size in cm.
+  double T = 310, Nao = 140, Cao = 1.8, Ko = 5.4, length = 0.01, radius = 0.0011;
+  ///@}
+  ///@{
+  /// Conductances in mS/uF, IKs' relative permeability to sodium, and hL's time constant in ms.
+  double GNa = 75, GNa_ten_tusscher = 14.838;
   double GNaL, Gto, GKr, GKs, GK1, GKb, PKNa = 0.01833, thL = 200;
-  double PCa, PNab = 3.75e-10, PCab = 2.5e-8;                     // cm/s
+  ///@}
+  ///@{
+  /// Permeabilities, in cm/s.
+  double PCa, PNab = 3.75e-10, PCab = 2.5e-8;
+  ///@}
+  ///@{
+  /// The exchanger, the pumps, and CaMK, in the paper's units.
   double Gncx, Pnak, GpCa = 0.0005, Kmn = 0.002;
   double KmCaMK = 0.15, aCaMK = 0.05, bCaMK = 0.00068, CaMKo = 0.05, KmCaM = 0.0015;
+  ///@}
+  ///@{
+  /// Factors on the SR's fluxes, and the time constant of release in ms.
   double Jrel_scale, Jup_scale, Jleak_scale = 1, bt = 4.75;
+  ///@}
+  ///@{
+  /// The buffers' totals and half-saturations, in mM.
   double cmdnmax, kmcmdn = 0.00238, trpnmax = 0.07, kmtrpn = 0.0005;
   double BSRmax = 0.047, KmBSR = 0.00087, BSLmax = 1.124, KmBSL = 0.0087;
   double csqnmax = 10, kmcsqn = 0.8;
+  ///@}
 
+  /// Calls `visit(name, value)` for each parameter.
   template <class Visit>
   void parameters(Visit&& visit) {
     visit("T", T); visit("Nao", Nao); visit("Cao", Cao); visit("Ko", Ko); visit("length", length);
@@ -76,6 +102,7 @@ class OHaraRudy2011 {
     visit("csqnmax", csqnmax); visit("kmcsqn", kmcsqn);
   }
 
+  /// With the published parameters of this layer.
   explicit OHaraRudy2011(CellType cell_type = CellType::endo)
       : type(cell_type),
         GNaL(0.0075 * epi_or_m(0.6, 1)),
@@ -91,6 +118,7 @@ class OHaraRudy2011 {
         Jup_scale(epi_or_m(1.3, 1)),
         cmdnmax(0.05 * epi_or_m(1.3, 1)) {}
 
+  /// In the order of `State`.
   std::array<double, 41> initial_state() const {
     return {-87, 0, 1, 1, 1, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1,
             0, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 1,
@@ -98,6 +126,7 @@ class OHaraRudy2011 {
   }
   // clang-format on
 
+  /// Computes constants from the parameters. Steppers call it on their own copy.
   void prepare() {
     RT_F_ = 8314 * T / F;
     ENa_at_1mM_ = RT_F_ * std::log(Nao);
@@ -117,11 +146,12 @@ class OHaraRudy2011 {
     NaCa_k8_per_h8_ = Nao * Nao / (h10 * kna1 * kna2) * wna;
   }
 
+  /// Gives `out` the gates and terms at a voltage in mV; see "Writing a model" in the manual.
   template <class N, class Terms>
   KOKKOS_FORCEINLINE_FUNCTION void voltage_terms(N const& v, Terms& out) const {
     // Dividing by a literal would cost a division in every cell.
     auto const e = [&](double centre, double slope) { return exp((v - centre) * (1 / slope)); };
-    auto const sigmoid = [&](double half, double slope) { return 1 / (1 + e(half, -slope)); };
+    auto const sigmoid = [&](double centre, double slope) { return 1 / (1 + e(centre, -slope)); };
 
     N const tm = 1 / (6.765 * e(-11.64, 34.77) + 8.552 * e(-77.42, -5.955));
     if (ten_tusscher_sodium) {
@@ -221,6 +251,7 @@ class OHaraRudy2011 {
   // The currents, in A/F and before scaling. `drive` is the voltage less the reversal potential,
   // and `camk` the share of channels that CaMK has phosphorylated.
 
+  /// INa.
   template <class Cell, class N>
   KOKKOS_FORCEINLINE_FUNCTION N fast_sodium(Cell& cell, N const& drive, N const& camk) const {
     N const h = mix<N>(0.99, cell.state(hf), cell.state(hs));
@@ -228,11 +259,13 @@ class OHaraRudy2011 {
     return GNa_ * cube(cell.state(m)) * mix(camk, hp * cell.state(jp), h * cell.state(j)) * drive;
   }
 
+  /// INaL.
   template <class Cell, class N>
   KOKKOS_FORCEINLINE_FUNCTION N late_sodium(Cell& cell, N const& drive, N const& camk) const {
     return GNaL * cell.state(mL) * mix(camk, cell.state(hLp), cell.state(hL)) * drive;
   }
 
+  /// Ito.
   template <class Cell, class N>
   KOKKOS_FORCEINLINE_FUNCTION N transient_outward(Cell& cell, N const& drive, N const& camk) const {
     N const i = mix(cell.term(AiF), cell.state(iF), cell.state(iS));
@@ -263,17 +296,20 @@ class OHaraRudy2011 {
     return cell.term(divalent_inside) * inside - cell.term(divalent_outside);
   }
 
+  /// IKr.
   template <class Cell, class N>
   KOKKOS_FORCEINLINE_FUNCTION N rapid_rectifier(Cell& cell, N const& drive) const {
     return cell.term(Kr_open) * mix(cell.term(Axrf), cell.state(xrf), cell.state(xrs)) * drive;
   }
 
+  /// IKs, at this calcium in mM.
   template <class Cell, class N>
   KOKKOS_FORCEINLINE_FUNCTION N slow_rectifier(Cell& cell, N const& drive, N const& ca) const {
     N const KsCa = 1 + 0.6 / (1 + exp(-1.4 * log(ca * (1 / 3.8e-5))));
     return GKs * KsCa * cell.state(xs1) * cell.state(xs2) * drive;
   }
 
+  /// IK1.
   template <class Cell, class N>
   KOKKOS_FORCEINLINE_FUNCTION N inward_rectifier(Cell& cell, N const& drive) const {
     return cell.term(K1_open) * cell.state(xk1) * drive;
@@ -282,9 +318,11 @@ class OHaraRudy2011 {
   /// The Na/Ca exchanger's net charge flux is `charge / weight`. Both are linear in calcium.
   template <class N>
   struct ExchangerCycle {
-    N charge, weight;
+    N charge;  ///< moved outward
+    N weight;  ///< the sum over the cycle's four states
   };
 
+  /// The cycle at these concentrations in mM.
   template <class Cell, class N>
   KOKKOS_FORCEINLINE_FUNCTION ExchangerCycle<N> exchanger_cycle(Cell& cell, N const& na,
                                                                 N const& ca) const {
@@ -317,6 +355,7 @@ class OHaraRudy2011 {
     return {sodium + 2 * calcium, x1 + x2 + x3 + x4};
   }
 
+  /// The Na/Ca exchange current of that cycle, as calcium activates it.
   template <class N>
   KOKKOS_FORCEINLINE_FUNCTION N exchanger(ExchangerCycle<N> const& cycle, N const& ca) const {
     return Gncx * square(ca) * cycle.charge / ((square(ca) + KmCaAct * KmCaAct) * cycle.weight);
@@ -328,6 +367,7 @@ class OHaraRudy2011 {
     return exchanger(exchanger_cycle(cell, na, ca), ca);
   }
 
+  /// INaK, at these concentrations in mM.
   template <class Cell, class N>
   KOKKOS_FORCEINLINE_FUNCTION N sodium_pump(Cell& cell, N const& na, N const& k) const {
     N const bound_Na = na * cell.term(NaK_per_Knai);
@@ -351,6 +391,7 @@ class OHaraRudy2011 {
     return Pnak * (3 * (x1 * a3 - x2 * b3) + 2 * (x4 * b1 - x3 * a1)) / (x1 + x2 + x3 + x4);
   }
 
+  /// IpCa, at this calcium in mM.
   template <class N>
   KOKKOS_FORCEINLINE_FUNCTION N calcium_pump(N const& ca) const {
     return GpCa * ca / (ca + 0.0005);
@@ -366,9 +407,11 @@ class OHaraRudy2011 {
            0.0039375 / 15 * ca_nsr * Jleak_scale;
   }
 
+  /// What `channel_currents` gives.
   template <class N>
   struct ChannelCurrents {
-    N sodium, potassium;
+    N sodium;  ///< A/F
+    N potassium;  ///< A/F
   };
 
   /// The sums, after scaling, over all sodium and potassium channels but the L-type.
@@ -392,6 +435,7 @@ class OHaraRudy2011 {
     return {i_Na, i_K};
   }
 
+  /// Gives `cell` the currents, and the rate per ms of V and of each state after the gates.
   template <class Cell>
   KOKKOS_FORCEINLINE_FUNCTION void rates(Cell& cell) const {
     using N = typename Cell::Number;

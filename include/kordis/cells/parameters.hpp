@@ -3,39 +3,13 @@
 #include <cmath>
 #include <string>
 #include <string_view>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "kordis/cells/detail/parameter_list.hpp"
 #include "kordis/core/detail/require.hpp"
 
 namespace kordis {
-namespace detail {
-
-struct ParameterList {
-  std::vector<std::string> names;
-  std::vector<double*> values;
-
-  void operator()(char const* name, double& value) {
-    names.emplace_back(name);
-    values.push_back(&value);
-  }
-};
-
-template <class Model, class = void>
-inline constexpr bool has_parameters = false;
-template <class Model>
-inline constexpr bool has_parameters<Model, std::void_t<decltype(std::declval<Model&>().parameters(
-                                                std::declval<ParameterList&>()))>> = true;
-
-template <class Model>
-ParameterList list_parameters([[maybe_unused]] Model& model) {
-  ParameterList list;
-  if constexpr (has_parameters<Model>) model.parameters(list);
-  return list;
-}
-
-}  // namespace detail
 
 /// A model's parameters and their values, in its own order.
 template <class Model>
@@ -48,6 +22,7 @@ std::vector<std::pair<std::string, double>> parameters_of(Model model) {
 }
 
 /// Takes effect in the steppers and populations that are made from `model` afterwards.
+/// \throws InputError for an unknown name, or a value that is not finite
 template <class Model>
 void set_parameter(Model& model, std::string_view name, double value) {
   auto const list = detail::list_parameters(model);

@@ -14,35 +14,63 @@ namespace kordis {
 class TenTusscher2006 {
  public:
   // clang-format off
+  /// The states, by the paper's names. V is in mV, and concentrations are in mM.
   enum State { V, m, h, j, xr1, xr2, xs, r, s, d, f, f2, fCass, Rbar, Cai, Casr, Cass, Nai, Ki };
+  /// In the order of `State`.
   static constexpr std::array<char const*, 19> state_names{
       "V", "m", "h", "j", "xr1", "xr2", "xs", "r", "s", "d", "f", "f2", "fCass", "Rbar",
       "Cai", "Casr", "Cass", "Nai", "Ki"};
+  /// How many states after V are gates that depend on the voltage alone.
   static constexpr int voltage_gate_count = 11;
 
+  /// The currents, in A/F.
   enum Current { INa, IK1, Ito, IKr, IKs, ICaL, INaCa, INaK, IpCa, IpK, IbCa, IbNa };
+  /// In the order of `Current`.
   static constexpr std::array<char const*, 12> current_names{
       "INa", "IK1", "Ito", "IKr", "IKs", "ICaL", "INaCa", "INaK", "IpCa", "IpK", "IbCa", "IbNa"};
 
+  /// What depends on the voltage alone, besides the gates.
   enum Term { CaL_inside, CaL_outside, NaCa_forward, NaCa_reverse, NaK_rate, pK_open, K1_open };
+  /// How many other terms are tabulated.
   static constexpr int voltage_term_count = 7;
 
+  /// Of the usual pulse.
   static constexpr double stimulus_duration_ms = 1;
+  /// Of the usual pulse.
   static constexpr double stimulus_amplitude_A_per_F = 52;
 
+  /// The layer that the cell is from.
   CellType type;
-  double T = 310;                                                   // K
-  double Ko = 5.4, Nao = 140, Cao = 2;                              // mM
-  double Cm = 0.185, Vc = 0.016404, Vsr = 0.001094, Vss = 5.468e-5; // only their ratios matter
-  double GNa = 14.838, GK1 = 5.405, GKr = 0.153, GKs, Gto;          // nS/pF
+  ///@{
+  /// The temperature in K, and outer concentrations in mM.
+  double T = 310, Ko = 5.4, Nao = 140, Cao = 2;
+  ///@}
+  ///@{
+  /// The capacitance and the three volumes. Only their ratios matter.
+  double Cm = 0.185, Vc = 0.016404, Vsr = 0.001094, Vss = 5.468e-5;
+  ///@}
+  ///@{
+  /// Conductances in nS/pF, and IKs' relative permeability to sodium.
+  double GNa = 14.838, GK1 = 5.405, GKr = 0.153, GKs, Gto;
   double GpK = 0.0146, GbNa = 0.00029, GbCa = 0.000592, pKNa = 0.03;
+  ///@}
+  ///@{
+  /// The L-type channel, the pumps and the exchanger, in the paper's units.
   double GCaL = 3.98e-5, GpCa = 0.1238, KpCa = 0.0005;
   double kNaCa = 1000, gamma = 0.35, KmCa = 1.38, KmNai = 87.5, ksat = 0.1, alpha = 2.5;
   double PNaK = 2.724, KmK = 1, KmNa = 40;
+  ///@}
+  ///@{
+  /// Uptake, release, leak and transfer of calcium, in mM and ms.
   double Vmaxup = 0.006375, Kup = 0.00025, Vrel = 0.102, Vleak = 0.00036, Vxfer = 0.0038;
   double k1 = 0.15, k2 = 0.045, k3 = 0.06, k4 = 0.005, EC = 1.5, maxsr = 2.5, minsr = 1;
+  ///@}
+  ///@{
+  /// The buffers' totals and half-saturations, in mM.
   double Bufc = 0.2, Kbufc = 0.001, Bufsr = 10, Kbufsr = 0.3, Bufss = 0.4, Kbufss = 0.00025;
+  ///@}
 
+  /// Calls `visit(name, value)` for each parameter.
   template <class Visit>
   void parameters(Visit&& visit) {
     visit("T", T); visit("Ko", Ko); visit("Nao", Nao); visit("Cao", Cao); visit("Cm", Cm);
@@ -58,11 +86,13 @@ class TenTusscher2006 {
     visit("Kbufsr", Kbufsr); visit("Bufss", Bufss); visit("Kbufss", Kbufss);
   }
 
+  /// With the published parameters of this layer.
   explicit TenTusscher2006(CellType cell_type = CellType::epi)
       : type(cell_type),
         GKs(type == CellType::m ? 0.098 : 0.392),
         Gto(type == CellType::endo ? 0.073 : 0.294) {}
 
+  /// In the order of `State`.
   std::array<double, 19> initial_state() const {
     if (type == CellType::m) {
       return {-85.423, 0.00165, 0.749, 0.6788, 0.0165, 0.473, 0.0174, 2.347e-8, 0.999998, 3.288e-5,
@@ -77,6 +107,7 @@ class TenTusscher2006 {
   }
   // clang-format on
 
+  /// Computes constants from the parameters. Steppers call it on their own copy.
   void prepare() {
     RT_F_ = 8314.472 * T / F;
     ENa_at_1mM_ = RT_F_ * std::log(Nao);
@@ -89,11 +120,12 @@ class TenTusscher2006 {
     c_per_ss_ = Vc / Vss;
   }
 
+  /// Gives `out` the gates and terms at a voltage in mV; see "Writing a model" in the manual.
   template <class N, class Terms>
   KOKKOS_FORCEINLINE_FUNCTION void voltage_terms(N const& v, Terms& out) const {
     // Dividing by a literal would cost a division in every cell.
-    auto const sigmoid = [&](double half, double slope) {
-      return 1 / (1 + exp((half - v) * (1 / slope)));
+    auto const sigmoid = [&](double centre, double slope) {
+      return 1 / (1 + exp((centre - v) * (1 / slope)));
     };
     auto const bell = [&](double centre, double width) {
       return exp(square(v - centre) * (-1 / width));
@@ -142,6 +174,7 @@ class TenTusscher2006 {
     out.term(K1_open, GK1 * Ko_factor_ * alpha_K1 / (alpha_K1 + beta_K1));
   }
 
+  /// Gives `cell` the currents, and the rate per ms of V and of each state after the gates.
   template <class Cell>
   KOKKOS_FORCEINLINE_FUNCTION void rates(Cell& cell) const {
     using N = typename Cell::Number;

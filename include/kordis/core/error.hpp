@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+/// Kernels for computational cardiology, in mm, ms, mV, mM, A/F, S/m and degrees.
 namespace kordis {
 
 /// Base of everything that Kordis throws.

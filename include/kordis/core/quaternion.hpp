@@ -8,10 +8,13 @@ namespace kordis {
 /// A rotation, as a unit quaternion.
 template <class Real>
 struct Quaternion {
+  ///@{
+  /// The real part, and the imaginary ones.
   Real w = 1;
   Real x = 0;
   Real y = 0;
   Real z = 0;
+  ///@}
 
   /// The rotation that takes the world's axes to the right-handed orthonormal axes a, b, c.
   KORDIS_INLINE static Quaternion from_axes(Vec3<Real> const& a, Vec3<Real> const& b,
@@ -30,21 +33,25 @@ struct Quaternion {
     return normalized(q);
   }
 
-  /// The images of the world's axes.
+  /// The image of the world's x axis.
   KORDIS_INLINE Vec3<Real> x_axis() const {
     return {1 - 2 * (y * y + z * z), 2 * (x * y + w * z), 2 * (x * z - w * y)};
   }
+  /// That of its y axis.
   KORDIS_INLINE Vec3<Real> y_axis() const {
     return {2 * (x * y - w * z), 1 - 2 * (x * x + z * z), 2 * (y * z + w * x)};
   }
+  /// That of its z axis.
   KORDIS_INLINE Vec3<Real> z_axis() const {
     return {2 * (x * z + w * y), 2 * (y * z - w * x), 1 - 2 * (x * x + y * y)};
   }
 
+  /// The scalar product of the four components.
   KORDIS_INLINE friend Real dot(Quaternion const& a, Quaternion const& b) {
     return a.w * b.w + a.x * b.x + a.y * b.y + a.z * b.z;
   }
 
+  /// Of length 1, or not finite if `q` is zero.
   KORDIS_INLINE friend Quaternion normalized(Quaternion const& q) {
     Real const s = 1 / detail::math::sqrt(dot(q, q));
     return {s * q.w, s * q.x, s * q.y, s * q.z};

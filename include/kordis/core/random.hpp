@@ -2,53 +2,24 @@
 
 #include <cstdint>
 
-#include "kordis/core/detail/words.hpp"
+#include "kordis/core/detail/threefry.hpp"
 
 namespace kordis {
 
 /// Random numbers are a function of this key and an index, so they do not depend on who asks when.
 struct RandomKey {
-  std::uint64_t seed = 0;
+  std::uint64_t seed = 0;  ///< the user's choice
   std::uint64_t stream = 0;  ///< such as a cell's global id
-  std::uint64_t step = 0;
+  std::uint64_t step = 0;  ///< such as a time step's number
 };
 
+/// Two numbers from one draw.
 template <class T>
 struct RandomPair {
-  T first;
-  T second;
+  T first;  ///< independent of `second`
+  T second;  ///< independent of `first`
 };
 
-namespace detail {
-
-/// Takes an index in each `first`, and leaves its random bits in the pair. Each round waits for the
-/// one before, so several blocks at once cost little more than one.
-template <class Word, int Blocks>
-KORDIS_INLINE void threefry(RandomKey const& key, RandomPair<Word> (&blocks)[Blocks]) {
-  constexpr int rotations[] = {16, 42, 12, 31, 16, 32, 24, 21};
-  std::uint64_t const keys[] = {key.seed, key.stream, key.seed ^ key.stream ^ 0x1BD11BDAA9FC1A22};
-  for (auto& block : blocks) block = {block.first + keys[0], Word{} + (key.step + keys[1])};
-  KORDIS_UNROLL
-  for (int round = 0; round < 20; ++round) {
-    int const turn = rotations[round % 8];
-    int const injection = round / 4 + 1;
-    for (auto& [x, y] : blocks) {
-      x += y;
-      y = ((y << turn) | (y >> (64 - turn))) ^ x;
-      if (round % 4 != 3) continue;
-      x += keys[injection % 3];
-      y += keys[(injection + 1) % 3] + injection;
-    }
-  }
-}
-
-template <int N>
-KORDIS_INLINE Pack<double, N> to_uniform(Words<N> const& bits) {
-  constexpr std::uint64_t one = 0x3FF0000000000000;
-  return from_bits<N>((bits >> 12) | one) - 1;
-}
-
-}  // namespace detail
 
 /// Threefry-2x64 with 20 rounds: Salmon, Moraes, Dror and Shaw, SC11 (2011). Its key is (seed,
 /// stream), and its counter (index, step).

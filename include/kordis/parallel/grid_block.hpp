@@ -23,8 +23,8 @@ class GridBlock {
             std::vector<double> const& shares = {})
       : shape_(detail::whole_grid(size_mm, spacing_mm)), partition_(0) {
     std::vector<detail::Cuboid> blocks;
-    detail::bisect(shape_.whole, detail::normalized_shares(shares, comm.size()).data(), comm.size(),
-                   blocks);
+    auto const parts = detail::normalized_shares(shares, comm.size());
+    detail::bisect(shape_.whole, parts.data(), parts.size(), blocks);  // host
     for (auto const& block : blocks)
       detail::require_local_count(block.grown_within(shape_.whole).count());
     shape_.owned = blocks[comm.rank()];

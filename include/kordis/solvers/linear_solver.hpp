@@ -6,21 +6,9 @@
 
 #include "kordis/core/detail/views.hpp"
 #include "kordis/parallel/distributed_matrix.hpp"
+#include "kordis/solvers/options.hpp"
 
 namespace kordis {
-
-/// When an iterative solver stops.
-struct SolverOptions {
-  double tolerance = 1e-8;     ///< of the residual's norm, relative to that of the right-hand side
-  int max_iterations = 20000;  ///< it then reports that it has not converged
-};
-
-/// How a solve ended. It is the same on all ranks.
-struct SolveReport {
-  int iterations = 0;            ///< that were taken
-  double relative_residual = 0;  ///< as in `SolverOptions::tolerance`
-  bool converged = true;         ///< if not, the solution is the last iterate
-};
 
 /// Where a solve starts.
 enum class InitialGuess {

@@ -12,8 +12,8 @@ struct TenTusscherSodium {
 
 template <class N>
 KOKKOS_FORCEINLINE_FUNCTION TenTusscherSodium<N> ten_tusscher_sodium_gates(N const& v) {
-  auto const sigmoid = [&](double half, double slope) {
-    return 1 / (1 + exp((half - v) * (1 / slope)));
+  auto const sigmoid = [&](double centre, double slope) {
+    return 1 / (1 + exp((centre - v) * (1 / slope)));
   };
   N const h_low =
       0.057 * exp((v + 80) * (-1 / 6.8)) + 2.7 * exp(0.079 * v) + 3.1e5 * exp(0.3485 * v);

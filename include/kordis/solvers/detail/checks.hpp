@@ -1,6 +1,7 @@
 #pragma once
 
-#include "kordis/solvers/linear_solver.hpp"
+#include "kordis/core/detail/views.hpp"
+#include "kordis/solvers/options.hpp"
 
 namespace kordis::detail {
 

@@ -7,6 +7,7 @@
 #include "kordis/core/detail/sums.hpp"
 #include "kordis/parallel/detail/halo.hpp"
 #include "kordis/solvers/detail/checks.hpp"
+#include "kordis/solvers/linear_solver.hpp"
 #include "kordis/sparse/ellpack.hpp"
 
 namespace kordis::detail {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <utility>
 
+#include "kordis/solvers/detail/checks.hpp"
 #include "kordis/solvers/linear_solver.hpp"
 
 namespace kordis {
@@ -81,7 +82,7 @@ class ProjectedSolver final : public PreparedSolver<Exec> {
 
   SolveReport solve(Exec const& exec, Vector const& rhs, Vector const& solution,
                     InitialGuess guess) override {
-    require_extent("rhs", rhs, 0, length(rhs_));
+    require_vectors(rhs, solution, length(rhs_));
     copy_rows(exec, rhs, rhs_);
     // The second pass removes what the first one's rounding leaves, which no solution could match.
     for (int pass = 0; pass < 2; ++pass) project(exec, rhs_, basis_.extent_int(1));

@@ -188,7 +188,8 @@ class TetCellBuilder {
       for (auto const& [slot, cell] : list) border_across_[slot - 4 * first()] = cell;
     }
     copy_across<Kokkos::HostSpace, typename Exec::memory_space>(
-        exec_, border_across_.data(), across_.data(), border_across_.size());
+        exec_, border_across_.data(),  // host
+ device_pointer<Exec>(across_), border_across_.size());
   }
 
   /// Makes ghosts of the remote ones among `cells`, and returns `across_` with their rows added.
