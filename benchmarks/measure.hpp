@@ -12,7 +12,8 @@
 using Exec = Kokkos::DefaultExecutionSpace;
 
 /// A device needs far larger sizes to leave its cache, and to outlast a launch.
-inline constexpr bool on_a_device = !Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
+inline constexpr bool on_a_device =
+    !Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
 
 /// The least that an item can take: bytes to and from memory, if each input is read once and each
 /// output written once; and additions and multiplications, where they have been counted.

@@ -22,7 +22,8 @@ Cost product_cost(Heart const& heart) {
 /// The items are rows.
 template <class Prepare>
 void add_product(std::string const& name, Prepare const& prepare) {
-  for (auto const& size : {heart_sizes[0], on_a_device ? heart_sizes[1] : HeartSize{"/5.7M-tets", 0.6}}) {
+  for (auto const& size :
+       {heart_sizes[0], on_a_device ? heart_sizes[1] : HeartSize{"/5.7M-tets", 0.6}}) {
     add_benchmark("sparse/" + name + size.name, [=](benchmark::State& state) {
       auto const& heart = shared_input<Heart>(size.edge_mm);
       auto const product = prepare(heart.laplacian);

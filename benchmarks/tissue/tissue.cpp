@@ -45,7 +45,8 @@ void add_loop(std::string const& scheme, double spacing_mm) {
                   auto diffusion = niederer_slab<Real>(scheme, spacing_mm);
                   auto const cells = diffusion.cells();
                   MonodomainOptions options;
-                  if (on_a_device) options.dt_ms = std::min(0.02, 0.9 * diffusion.stability_limit_ms());
+                  if (on_a_device)
+                    options.dt_ms = std::min(0.02, 0.9 * diffusion.stability_limit_ms());
                   Monodomain tissue(exec, std::move(diffusion),
                                     driver::models().find("tp06-epi").population<Real>(), options);
                   Pulse pulse;

@@ -26,7 +26,7 @@ Kokkos::View<T*> on_device(std::vector<T> const& values) {
 // Brick e has the points from 4 e up to 4 e + 8, whose three low bits are z, y and x.
 struct Bar {
   static constexpr int count = 4 * (bricks + 1);
-  Kokkos::View<double* [3]> points{"points", count};
+  Kokkos::View<double* [3]> points { "points", count };
   kordis::CsrMatrix<Exec> stiffness;
   Kokkos::View<double*> lumped_mass;
 
@@ -71,7 +71,8 @@ double front_speed(kordis::MitchellSchaeffer2003 const& model) {
   options.dt_ms = 0.002;
   options.activation_threshold_mV = -30;
   kordis::Partition const one_rank(Bar::count);
-  auto diffusion = kordis::explicit_diffusion(exec, bar.points, one_rank, bar.stiffness, bar.lumped_mass);
+  auto diffusion =
+      kordis::explicit_diffusion(exec, bar.points, one_rank, bar.stiffness, bar.lumped_mass);
   kordis::Monodomain tissue(exec, std::move(diffusion), kordis::make_population(model), options);
   kordis::Sphere near_end;
   near_end.radius = 1;
@@ -91,7 +92,8 @@ int main(int argc, char** argv) {
   kordis::MitchellSchaeffer2003 model;
   model.tau_close = 1e9;  // With its gate open the model is a cubic, whose front is known.
   double const spread = std::sqrt(1 - 4 * model.tau_in / model.tau_out);
-  double const exact = std::sqrt(diffusivity_mm2_per_ms / (2 * model.tau_in)) * (3 * spread - 1) / 2;
+  double const exact =
+      std::sqrt(diffusivity_mm2_per_ms / (2 * model.tau_in)) * (3 * spread - 1) / 2;
   double const speed = front_speed(model);
   std::cout << "front speed: " << speed << " mm/ms; exactly " << exact << '\n';
   return std::abs(speed / exact - 1) < 0.01 ? 0 : 1;

@@ -1,4 +1,5 @@
-// The caller's own linear solver inside our implicit scheme. One from PETSc or Ginkgo goes in alike.
+// The caller's own linear solver inside our implicit scheme. One from PETSc or Ginkgo goes in
+// alike.
 
 #include <cmath>
 #include <iostream>
@@ -29,7 +30,8 @@ class Jacobi final : public kordis::PreparedSolver<Exec> {
   void sweep(Exec const& exec, Vector const& rhs, Vector const& solution) const {
     auto const a = a_;
     auto const x = x_;
-    Kokkos::deep_copy(exec, Kokkos::subview(x, std::pair<std::int64_t, std::int64_t>(0, a.rows())), solution);
+    Kokkos::deep_copy(exec, Kokkos::subview(x, std::pair<std::int64_t, std::int64_t>(0, a.rows())),
+                      solution);
     halo_.update(exec, x);
     Kokkos::parallel_for(
         "jacobi", Kokkos::RangePolicy<Exec>(exec, 0, a.rows()), KOKKOS_LAMBDA(int row) {
@@ -66,7 +68,8 @@ double arrival_ms(kordis::LinearSolver<Exec> const& solver) {
   kordis::GridBlock const sheet(size_mm, spacing_mm);
   kordis::HelixDiffusivity const diffusivity(kordis::TissueProperties{}, fiber);
   kordis::Monodomain tissue(
-      exec, kordis::fem_crank_nicolson(exec, sheet, diffusivity, solver, kordis::MassMatrix::lumped),
+      exec,
+      kordis::fem_crank_nicolson(exec, sheet, diffusivity, solver, kordis::MassMatrix::lumped),
       kordis::make_population(kordis::MitchellSchaeffer2003()));
   kordis::Sphere corner;
   corner.radius = 1;
@@ -75,13 +78,15 @@ double arrival_ms(kordis::LinearSolver<Exec> const& solver) {
 
   Kokkos::View<double*> const activation("activation", sheet.partition().local_points());
   tissue.read_activation_ms(exec, activation);
-  return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), activation)(activation.size() - 1);
+  return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(),
+                                             activation)(activation.size() - 1);
 }
 
 int main(int argc, char** argv) {
   Kokkos::ScopeGuard const kokkos(argc, argv);
   double const theirs = arrival_ms(kordis::LinearSolver<Exec>(std::make_shared<JacobiMethod>()));
   double const ours = arrival_ms(kordis::pcg_solver());
-  std::cout << "the wave arrives at " << theirs << " ms, and with conjugate gradients at " << ours << '\n';
+  std::cout << "the wave arrives at " << theirs << " ms, and with conjugate gradients at " << ours
+            << '\n';
   return std::abs(theirs - ours) < 1e-6 ? 0 : 1;
 }

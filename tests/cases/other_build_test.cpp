@@ -58,7 +58,8 @@ times_ms = [60]
 
 }  // namespace
 
-TEST_CASE("Another build does the main job alike, and takes over its checkpoints", "[other-build]") {
+TEST_CASE("Another build does the main job alike, and takes over its checkpoints",
+          "[other-build]") {
   char const* const folder = std::getenv("KORDIS_TEST_OTHER_BUILD");
   REQUIRE(folder != nullptr);
   std::string const other = Shell::quoted(folder) + "/";
@@ -70,7 +71,8 @@ TEST_CASE("Another build does the main job alike, and takes over its checkpoints
     CHECK(difference < bound);
   };
 
-  std::string const fibers = "kordis-fibers " + Shell::quoted(reference_data("hearts/geo2_55k.msh"));
+  std::string const fibers =
+      "kordis-fibers " + Shell::quoted(reference_data("hearts/geo2_55k.msh"));
   shell.succeed(fibers + " -o fibers.vtu");
   shell.succeed(other + fibers + " -o other.vtu");
   auto const ours = load_mesh(shell / "fibers.vtu");
@@ -81,11 +83,14 @@ TEST_CASE("Another build does the main job alike, and takes over its checkpoints
   std::string const beat = "kordis-monodomain case.toml -o ";
   auto const summary = shell.succeed(beat + "ours");
   REQUIRE(summary["activated_nodes"] == summary["points"]);
-  shell.succeed(other + beat + "theirs --set mesh.file=other.vtu --set solver.end_ms=90 --set checkpoint.interval_ms=45");
+  shell.succeed(
+      other + beat +
+      "theirs --set mesh.file=other.vtu --set solver.end_ms=90 --set checkpoint.interval_ms=45");
   auto const resumed = shell.succeed(other + beat + "theirs --set mesh.file=other.vtu --resume");
   CHECK(resumed["started_from"]["time_ms"] == 90);
   shell.succeed(beat + "back --from theirs/checkpoint-60ms.kordis");
-  auto const shared = shell.run(other + beat + "forth --from ours/checkpoint-60ms.kordis", most_ranks);
+  auto const shared =
+      shell.run(other + beat + "forth --from ours/checkpoint-60ms.kordis", most_ranks);
   REQUIRE(shared.status == 0);
   if (std::string const device = resumed["device"]; device != "host" && most_ranks > 1)
     CHECK_THAT(shared.err, Says("ranks share a device, " + device));
@@ -97,6 +102,7 @@ TEST_CASE("Another build does the main job alike, and takes over its checkpoints
     compare(run + ": activation", map("ours", "activation_ms"), map(run, "activation_ms"), 0.01);
     compare(run + ": voltage", map("ours", "V_mV"), map(run, "V_mV"), 0.01);
     for (std::string const table : {"probes.csv", "ecg.csv"})
-      compare(run + ": " + table, numbers_in(shell / "ours" / table), numbers_in(shell / run / table), 0.01);
+      compare(run + ": " + table, numbers_in(shell / "ours" / table),
+              numbers_in(shell / run / table), 0.01);
   }
 }

@@ -163,8 +163,7 @@ TEST_CASE("Fibers on a caller's partition equal those on one rank", "[parallel]"
 
 TEST_CASE("Activation on a caller's partition equals that on one rank", "[parallel]") {
   auto const comm = some_ranks(GENERATE(false, true));
-  std::string const scheme =
-      GENERATE(as<std::string>{}, "fem-explicit", "fv", "pcg");
+  std::string const scheme = GENERATE(as<std::string>{}, "fem-explicit", "fv", "pcg");
   CAPTURE(scheme);
   auto const whole = shaken_box({3, 2, 1}, 0.25);
   double probed_alone = 0;
@@ -204,7 +203,8 @@ TEST_CASE("A scattered mesh is shared out evenly, and comes back in its order", 
   CHECK(mesh.tets.extent(0) <= 3 * whole.tets.size() / (2 * comm.size()));
   auto const xyz = mesh.point_plan.gather(download(mesh.points), 3);
   REQUIRE(xyz.size() == 3 * held.points.size());
-  for (std::size_t v = 0; v < held.points.size(); ++v) REQUIRE(point(row(xyz, v)) == held.points[v]);
+  for (std::size_t v = 0; v < held.points.size(); ++v)
+    REQUIRE(point(row(xyz, v)) == held.points[v]);
   std::vector<Tet> tets(mesh.tets.extent(0));
   auto const corners = detail::to_host(Exec(), mesh.tets);
   for (std::size_t k = 0; k < corners.size(); ++k)
@@ -242,7 +242,9 @@ TEST_CASE("A halo and a distributed matrix solve as one rank does", "[parallel]"
   Halo<Exec>(Exec(), partition).sum(Exec(), mass);
   CHECK(largest_difference(download(mass), Share::of(download(whole_mass), share.points)) < 1e-16);
   auto const copies = views.matrix(share.points.size(), 3);
-  Strided::fill(copies, [&](std::size_t v, std::size_t d) { return share.owners[v] == comm.rank() ? share.mesh.points[v][d] : -1; });
+  Strided::fill(copies, [&](std::size_t v, std::size_t d) {
+    return share.owners[v] == comm.rank() ? share.mesh.points[v][d] : -1;
+  });
   Halo<Exec>(Exec(), partition, 3).update(Exec(), copies);
   CHECK(download(copies) == download(points));
 
@@ -251,7 +253,9 @@ TEST_CASE("A halo and a distributed matrix solve as one rank does", "[parallel]"
   std::vector<double> exact;
   for (auto const v : detail::to_host(Exec(), a.point_of_row()))
     exact.push_back(std::sin(share.mesh.points[v][0] - 1.5));
-  double const mean = detail::all_reduce(comm, std::accumulate(exact.begin(), exact.end(), 0.0), detail::Reduction::sum) / static_cast<double>(a.global_rows());
+  double const mean = detail::all_reduce(comm, std::accumulate(exact.begin(), exact.end(), 0.0),
+                                         detail::Reduction::sum) /
+                      static_cast<double>(a.global_rows());
   for (double& value : exact) value -= mean;
   Vector const x("test::x", a.columns());
   Vector const rhs("test::rhs", a.rows());
@@ -273,7 +277,9 @@ TEST_CASE("The inner cells are launched while the halo travels", "[parallel]") {
   Monodomain tissue(Exec(), finite_differences(Exec(), block, HelixDiffusivity({}, {1, 0, 0})),
                     driver::models().find("ms03").population());
   auto const seen = Activity::of([&] { tissue.advance(Exec()); });
-  std::vector<std::string> expected{"kordis::cells::advance", "kordis::parallel::pack", "wait", "kordis::cells::advance", "kordis::parallel::unpack", "kordis::tissue::explicit_step"};
+  std::vector<std::string> expected{
+      "kordis::cells::advance", "kordis::parallel::pack",   "wait",
+      "kordis::cells::advance", "kordis::parallel::unpack", "kordis::tissue::explicit_step"};
   if (!reports_fences) expected.erase(expected.begin() + 2);
   CHECK(seen.events == expected);
   CHECK(seen.copies + seen.allocations == 0);
@@ -286,12 +292,14 @@ TEST_CASE("A table streams through rank 0 in small blocks, in the order of a fil
   for (std::int64_t id = rows - 1; id > 0; --id) {
     if (id % comm.size() == comm.rank()) ids.push_back(id);
   }
-  detail::GlobalBlocks<Exec> const blocks(Exec(), comm, detail::to_device(Exec(), "test::ids", ids), rows, 3);
+  detail::GlobalBlocks<Exec> const blocks(Exec(), comm, detail::to_device(Exec(), "test::ids", ids),
+                                          rows, 3);
   std::vector<double> file;
   for (auto const& block : blocks.of(3)) {
     std::vector<double> mine;
     for (std::int64_t c = block.first_column; c < block.first_column + block.columns; ++c) {
-      for (auto const i : blocks.cells(block)) mine.push_back(static_cast<double>(c * rows + ids[i]));
+      for (auto const i : blocks.cells(block))
+        mine.push_back(static_cast<double>(c * rows + ids[i]));
     }
     auto const whole = blocks.gather(Exec(), block, mine);
     CHECK(whole.size() <= 1024);
@@ -299,7 +307,8 @@ TEST_CASE("A table streams through rank 0 in small blocks, in the order of a fil
     file.insert(file.end(), whole.begin(), whole.end());
   }
   std::vector<double> expected(comm.rank() == 0 ? 3 * rows : 0);
-  for (std::size_t k = 0; k < expected.size(); ++k) expected[k] = k % rows == 0 ? 0 : static_cast<double>(k);
+  for (std::size_t k = 0; k < expected.size(); ++k)
+    expected[k] = k % rows == 0 ? 0 : static_cast<double>(k);
   CHECK(file == expected);
 }
 
@@ -309,8 +318,10 @@ TEST_CASE("An error of MPI's is thrown, whatever handler the caller has", "[para
   MPI_Comm_compare(to_mpi(comm), MPI_COMM_WORLD, &relation);
   CHECK(relation == MPI_CONGRUENT);
   double value = 0;
-  CHECK_THROWS_WITH(comm.transport().all_reduce(&value, -1, detail::Reduction::sum), Says("MPI_Allreduce failed"));
-  CHECK_THROWS_WITH(comm.transport().transfer({{comm.size(), &value, sizeof value}}, {})->start(), Says("MPI_Isend failed"));
+  CHECK_THROWS_WITH(comm.transport().all_reduce(&value, -1, detail::Reduction::sum),
+                    Says("MPI_Allreduce failed"));
+  CHECK_THROWS_WITH(comm.transport().transfer({{comm.size(), &value, sizeof value}}, {})->start(),
+                    Says("MPI_Isend failed"));
 }
 
 TEST_CASE("A mistake on one rank is an error on all", "[parallel]") {

@@ -17,7 +17,8 @@ using namespace kordis;
 namespace {
 
 /// The largest error in solving -laplace u = 3 u for u = sin x sin y sin z + x.
-double poisson_error(LinearSolver<Exec> const& solver, double spacing, SolveReport& report, double unit = 1) {
+double poisson_error(LinearSolver<Exec> const& solver, double spacing, SolveReport& report,
+                     double unit = 1) {
   auto const mesh = make_slab({2, 2, 2}, spacing);
   auto const wave = [](Vec p) { return std::sin(p.x) * std::sin(p.y) * std::sin(p.z); };
   auto const exact = at_points(mesh, [&](Vec p) { return wave(p) + p.x; });
@@ -33,8 +34,7 @@ double poisson_error(LinearSolver<Exec> const& solver, double spacing, SolveRepo
   for (std::size_t v = 0; v < load.size(); ++v) load[v] *= unit * 3 * wave(vec(mesh.points[v]));
   Plain::fill(u, [&](std::size_t v, std::size_t) { return unit * fixed[v] * exact[v]; });
   DirichletProblem<Exec> const problem(Exec(), assemble_stiffness(Exec(), points, tets),
-                                       Partition(exact.size()), views.upload(fixed),
-                                       solver);
+                                       Partition(exact.size()), views.upload(fixed), solver);
   report = problem.solve(Exec(), views.upload(load), u);
   auto found = download(u);
   for (auto& value : found) value /= unit;
@@ -78,10 +78,14 @@ TEST_CASE("A prepared solver takes a guess and a null space", "[solvers]") {
   // Two boxes that do not touch have two constants in their null space.
   auto mesh = shaken_box({2, 1, 1}, 0.2);
   auto const n = static_cast<std::int32_t>(mesh.points.size());
-  for (std::int32_t v = 0; v < n; ++v) mesh.points.push_back(point(vec(mesh.points[v]) + Vec{3, 0, 0}));
-  for (auto const& [a, b, c, d] : std::vector(mesh.tets)) mesh.tets.push_back({a + n, b + n, c + n, d + n});
+  for (std::int32_t v = 0; v < n; ++v)
+    mesh.points.push_back(point(vec(mesh.points[v]) + Vec{3, 0, 0}));
+  for (auto const& [a, b, c, d] : std::vector(mesh.tets))
+    mesh.tets.push_back({a + n, b + n, c + n, d + n});
   Plain views;
-  DistributedMatrix const a(Exec(), assemble_stiffness(Exec(), views.upload(mesh.points), views.upload<int>(mesh.tets)), Partition(2 * n));
+  DistributedMatrix const a(
+      Exec(), assemble_stiffness(Exec(), views.upload(mesh.points), views.upload<int>(mesh.tets)),
+      Partition(2 * n));
   NullSpace<Exec> const constants("test::constants", 2 * n, 2);
   Plain::fill(constants, [&](std::int32_t v, std::size_t k) { return k == 0 || v < n ? 3 : 0; });
   auto const method_of = driver::make_solver(method, {1e-11});
@@ -111,9 +115,11 @@ TEST_CASE("A prepared solver takes a guess and a null space", "[solvers]") {
 
   CHECK(solver->solve(Exec(), Vector("test::zero", 2 * n), x, InitialGuess::given).converged);
   CHECK(largest_difference(download(x), std::vector(2 * n, 0.0)) == 0);
-  CHECK_THROWS_WITH(solver->solve(Exec(), rhs, Vector("test::short", n), InitialGuess::zero), Says("'solution'"));
+  CHECK_THROWS_WITH(solver->solve(Exec(), rhs, Vector("test::short", n), InitialGuess::zero),
+                    Says("'solution'"));
   Plain::fill(constants, [](std::size_t, std::size_t k) { return 1 + k; });
-  CHECK_THROWS_WITH(method_of.prepare(Exec(), a, constants), Says("null vector 1 is zero, or depends"));
+  CHECK_THROWS_WITH(method_of.prepare(Exec(), a, constants),
+                    Says("null vector 1 is zero, or depends"));
   Plain::fill(constants, [](std::size_t v, std::size_t) { return v; });
   CHECK_THROWS_WITH(method_of.prepare(Exec(), a, constants), Says("does not take null vector 0"));
 }

@@ -46,16 +46,17 @@ struct Activity {
   }
   static void on_fence(char const* label, std::uint32_t /*instance*/, std::uint64_t* /*handle*/) {
     // Kokkos itself fences around each launch that a tool watches.
-    if (std::string(label).find("Tool Requested") == std::string::npos) seen().events.emplace_back("wait");
+    if (std::string(label).find("Tool Requested") == std::string::npos)
+      seen().events.emplace_back("wait");
   }
   static void on_allocation(Kokkos::Tools::SpaceHandle /*space*/, char const* /*label*/,
                             void const* /*memory*/, std::uint64_t bytes) {
     ++seen().allocations;
     seen().largest_allocation = std::max(seen().largest_allocation, bytes);
   }
-  static void on_copy(Kokkos::Tools::SpaceHandle /*to*/, char const* /*label*/, void const* /*memory*/,
-                      Kokkos::Tools::SpaceHandle /*from*/, char const* /*label*/, void const* /*memory*/,
-                      std::uint64_t /*bytes*/) {
+  static void on_copy(Kokkos::Tools::SpaceHandle /*to*/, char const* /*label*/,
+                      void const* /*memory*/, Kokkos::Tools::SpaceHandle /*from*/,
+                      char const* /*label*/, void const* /*memory*/, std::uint64_t /*bytes*/) {
     ++seen().copies;
   }
 

@@ -31,7 +31,8 @@ class Minimal final : public Population<Exec, double> {
     cells_->start(exec, voltage, dt_ms);
   }
   void advance(Exec const& exec, Step const& step) override {
-    cells_->advance(exec, {step.voltage, step.stimulus, step.global_ids, step.first, step.last, step.number});
+    cells_->advance(
+        exec, {step.voltage, step.stimulus, step.global_ids, step.first, step.last, step.number});
   }
   std::vector<std::string> variable_names() const override { return cells_->variable_names(); }
   void read(Exec const& exec, std::string_view name, Values<double> const& out) const override {
@@ -70,7 +71,8 @@ Tissue paced_sheet(Exec const& exec, Choices const& choices = {}) {
   for (int v = 0; v < nodes; ++v) regions[v] = v % static_cast<int>(parts.size());
   auto cells = parts.size() == 1
                    ? std::move(parts[0])
-                   : make_regions(exec, diffusion, detail::to_device(exec, "kordis::test", regions), std::move(parts));
+                   : make_regions(exec, diffusion, detail::to_device(exec, "kordis::test", regions),
+                                  std::move(parts));
   Tissue tissue(exec, std::move(diffusion), std::move(cells));
   tissue.add_stimulus(exec, Sphere{{}, 1}, {0.05, 1, 40});
   tissue.add_stimulus(exec, Sphere{{}, 0.5}, {0.05, 0.5, 30});
@@ -88,7 +90,8 @@ std::vector<double> read(Exec const& exec, Tissue const& tissue, char const* nam
 
 TEST_CASE("An explicit step is at most three launches, and a region adds one", "[tissue]") {
   Exec const exec;
-  auto const models = GENERATE(values<std::vector<std::string>>({{"tp06-epi"}, {"lr91", "ms03", "tp06-m"}}));
+  auto const models =
+      GENERATE(values<std::vector<std::string>>({{"tp06-epi"}, {"lr91", "ms03", "tp06-m"}}));
   auto tissue = paced_sheet(exec, {models});
   int const least = 1 + static_cast<int>(models.size());
   int stimulated = 0;
@@ -154,7 +157,8 @@ TEST_CASE("Samples need no allocation and no wait, and equal what is read", "[ti
       CHECK(Activity::of([&] { values = probes.sample(exec, field); }).allocations == 0);
       expected.insert(expected.end(), values.begin(), values.end());
     }
-    for (auto const& electrode : electrodes) expected.push_back(pseudo_ecg(exec, tissue, {}, {electrode})[0]);
+    for (auto const& electrode : electrodes)
+      expected.push_back(pseudo_ecg(exec, tissue, {}, {electrode})[0]);
   }
   CHECK(largest_difference(buffer.take(exec), expected) < 1e-13);
   CHECK(std::abs(expected.back()) > 1e-4);
@@ -190,14 +194,16 @@ TEST_CASE("A state passes in blocks of any shape, with no copy of the whole", "[
   CHECK(read(exec, first, "V") == read(exec, second, "V"));
   auto const times = [&](Tissue const& tissue) {
     auto all = download(tissue.save(exec).upstrokes);
-    std::replace_if(all.begin(), all.end(), [](double t) { return std::isnan(t); }, -1);
+    std::replace_if(
+        all.begin(), all.end(), [](double t) { return std::isnan(t); }, -1);
     return all;
   };
   CHECK(times(first) == times(second));
   CHECK(first.most_upstrokes(exec) == 1);
 }
 
-TEST_CASE("Uncoupled cells take many steps in one launch, with the results of single steps", "[cells]") {
+TEST_CASE("Uncoupled cells take many steps in one launch, with the results of single steps",
+          "[cells]") {
   Exec const exec;
   PacingProtocol protocol;
   protocol.cycle_lengths_ms = {20, 21, 22, 23, 24, 25, 26, 27, 28};

@@ -183,10 +183,13 @@ TEST_CASE("A caller's matrices give the diffusion that ours give, or are refused
   GridBlock const block({1.5, 1, 1}, 0.25);
   auto const points = block.points(Exec());
   bool const implicit = GENERATE(false, true);
-  auto const given = detail::assemble_grid(Exec(), block.shape(), oblique(), implicit ? detail::at_gauss_points : 0);
+  auto const given = detail::assemble_grid(Exec(), block.shape(), oblique(),
+                                           implicit ? detail::at_gauss_points : 0);
   auto const make = [&](CsrMatrix<Exec> const& stiffness) {
-    return implicit ? implicit_diffusion(Exec(), points, block.partition(), stiffness, given.mass, pcg_solver<Exec>({1e-12}))
-                    : explicit_diffusion(Exec(), points, block.partition(), stiffness, given.lumped_mass);
+    return implicit ? implicit_diffusion(Exec(), points, block.partition(), stiffness, given.mass,
+                                         pcg_solver<Exec>({1e-12}))
+                    : explicit_diffusion(Exec(), points, block.partition(), stiffness,
+                                         given.lumped_mass);
   };
   auto const smoothed = [&](Diffusion<Exec> const& diffusion) {
     Vector v("test::v", points.extent(0));
@@ -206,9 +209,12 @@ TEST_CASE("A caller's matrices give the diffusion that ours give, or are refused
     return make({given.stiffness.offsets, given.stiffness.columns, other});
   };
   CHECK_THROWS_WITH(changed([&](auto k) { return -values[k]; }), Says("not negative"));
-  CHECK_THROWS_WITH(changed([&](auto k) { return values[k] + (k == 0 ? 0.01 : 0); }), Says("row 0 must sum to zero"));
-  CHECK_THROWS_WITH(changed([&](auto k) { return values[k] * (k < 8 ? 2 : 1); }), Says("symmetric"));
-  CHECK_THROWS_WITH(changed([&](auto k) { return k == 9 ? std::nan("") : values[k]; }), Says("row 1 must have finite"));
+  CHECK_THROWS_WITH(changed([&](auto k) { return values[k] + (k == 0 ? 0.01 : 0); }),
+                    Says("row 0 must sum to zero"));
+  CHECK_THROWS_WITH(changed([&](auto k) { return values[k] * (k < 8 ? 2 : 1); }),
+                    Says("symmetric"));
+  CHECK_THROWS_WITH(changed([&](auto k) { return k == 9 ? std::nan("") : values[k]; }),
+                    Says("row 1 must have finite"));
   Kokkos::deep_copy(implicit ? given.mass.values : given.lumped_mass, 0.0);
   CHECK_THROWS_WITH(make(given.stiffness), Says("has a lumped mass of 0"));
 }

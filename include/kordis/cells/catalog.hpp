@@ -13,7 +13,6 @@
 
 namespace kordis {
 
-
 template <class Exec>
 class ModelCatalog;
 

@@ -5,7 +5,7 @@ namespace kordis {
 /// The layer of the ventricular wall that a cell is from.
 enum class CellType {
   epi,  ///< epicardium
-  m,  ///< midmyocardium
+  m,    ///< midmyocardium
   endo  ///< endocardium
 };
 

@@ -410,7 +410,7 @@ class OHaraRudy2011 {
   /// What `channel_currents` gives.
   template <class N>
   struct ChannelCurrents {
-    N sodium;  ///< A/F
+    N sodium;     ///< A/F
     N potassium;  ///< A/F
   };
 

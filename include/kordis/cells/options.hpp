@@ -9,9 +9,9 @@ namespace kordis {
 /// How a cell's states take a step.
 enum class CellMethod {
   forward_euler,  ///< for every state; it needs a very short step
-  rush_larsen,  ///< exponential for gates, and forward Euler for the rest
-  grl1,         ///< generalised Rush-Larsen: exponential for every state, linearised in itself
-  grl2,         ///< the same about the middle of the step, which is of second order
+  rush_larsen,    ///< exponential for gates, and forward Euler for the rest
+  grl1,           ///< generalised Rush-Larsen: exponential for every state, linearised in itself
+  grl2,           ///< the same about the middle of the step, which is of second order
 };
 
 /// What all cells of a stepper or a population share.

@@ -8,18 +8,17 @@ namespace kordis {
 
 /// Random numbers are a function of this key and an index, so they do not depend on who asks when.
 struct RandomKey {
-  std::uint64_t seed = 0;  ///< the user's choice
+  std::uint64_t seed = 0;    ///< the user's choice
   std::uint64_t stream = 0;  ///< such as a cell's global id
-  std::uint64_t step = 0;  ///< such as a time step's number
+  std::uint64_t step = 0;    ///< such as a time step's number
 };
 
 /// Two numbers from one draw.
 template <class T>
 struct RandomPair {
-  T first;  ///< independent of `second`
+  T first;   ///< independent of `second`
   T second;  ///< independent of `first`
 };
-
 
 /// Threefry-2x64 with 20 rounds: Salmon, Moraes, Dror and Shaw, SC11 (2011). Its key is (seed,
 /// stream), and its counter (index, step).

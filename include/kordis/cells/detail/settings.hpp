@@ -12,7 +12,7 @@
 namespace kordis::detail {
 
 template <class Model>
-std::array<double, Shape<Model>::currents> current_factors(
+[[gnu::noinline]] std::array<double, Shape<Model>::currents> current_factors(
     std::map<std::string, double> const& by_name) {
   std::array<double, Shape<Model>::currents> factors{};
   factors.fill(1);

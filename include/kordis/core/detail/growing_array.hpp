@@ -20,7 +20,9 @@ class GrowingArray {
     if (size_ + count > length(room_) || room_.use_count() > 1) {
       auto const larger =
           uninitialized<Array<T, Exec>>(exec, "kordis::core::growing", 2 * size_ + count);
-      if (size_ > 0) Kokkos::deep_copy(exec, slice(larger, 0, size_), view());
+      using Memory = typename Exec::memory_space;
+      copy_across<Memory, Memory>(exec, device_pointer<Exec>(room_), device_pointer<Exec>(larger),
+                                  size_);
       room_ = larger;
     }
     size_ += count;

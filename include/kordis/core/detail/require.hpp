@@ -3,27 +3,28 @@
 #include <cmath>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "kordis/core/detail/text.hpp"
 #include "kordis/core/error.hpp"
 
 namespace kordis::detail {
 
-inline void require_positive(std::string_view name, double value) {
+[[gnu::noinline]] inline void require_positive(std::string_view name, double value) {
   if (!(value > 0) || !std::isfinite(value)) {
     throw InputError(text(name, " must be positive and finite, but is ", value));
   }
 }
 
-inline void require_not_negative(std::string_view name, double value) {
+[[gnu::noinline]] inline void require_not_negative(std::string_view name, double value) {
   if (!(value >= 0) || !std::isfinite(value)) {
     throw InputError(text(name, " must be finite and not negative, but is ", value));
   }
 }
 
 /// The place of `name` among `names`. Letter case matters only where it tells two apart.
-template <class Names>
-int index_of(std::string_view kind, std::string_view name, Names const& names) {
+[[gnu::noinline]] inline int index_among(std::string_view kind, std::string_view name,
+                                         std::vector<std::string_view> const& names) {
   for (bool const exact : {true, false}) {
     int index = 0;
     for (auto const& candidate : names) {
@@ -32,6 +33,11 @@ int index_of(std::string_view kind, std::string_view name, Names const& names) {
     }
   }
   throw InputError(unknown_name(kind, name, names));
+}
+
+template <class Names>
+int index_of(std::string_view kind, std::string_view name, Names const& names) {
+  return index_among(kind, name, std::vector<std::string_view>(std::begin(names), std::end(names)));
 }
 
 /// Puts `place` before the message of any bad input that `work` finds.

@@ -2,25 +2,48 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <initializer_list>
 #include <locale>
 #include <numeric>
 #include <sstream>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 namespace kordis::detail {
 
-/// Streams its arguments into one string, whatever the global locale.
-template <class... Parts>
-std::string text(Parts const&... parts) {
+/// Anything that can be streamed, without its type. Messages are many and rarely made, so they
+/// should cost the compiler little.
+struct TextPart {
+  void const* value;
+  void (*put)(std::ostream&, void const*);
+};
+
+template <class T>
+void put_part(std::ostream& out, void const* value) {
+  if constexpr (std::is_same_v<T, char const[]>) {
+    out << static_cast<char const*>(value);
+  } else {
+    out << *static_cast<T const*>(value);
+  }
+}
+
+[[gnu::noinline]] inline std::string join_parts(std::initializer_list<TextPart> parts) {
   std::ostringstream out;
   out.imbue(std::locale::classic());
-  (out << ... << parts);
+  for (auto const& part : parts) part.put(out, part.value);
   return out.str();
 }
 
-inline std::string lowercase(std::string_view word) {
+/// Streams its arguments into one string, whatever the global locale.
+template <class... Parts>
+std::string text(Parts const&... parts) {
+  return join_parts(
+      {{&parts, put_part<std::conditional_t<std::is_array_v<Parts>, char const[], Parts>>}...});
+}
+
+[[gnu::noinline]] inline std::string lowercase(std::string_view word) {
   std::string lower(word);
   for (char& c : lower) {
     if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
@@ -51,7 +74,8 @@ inline std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 /// The message for a name that is none of `choices`, with the nearest one if any is near.
 template <class Words>
-std::string unknown_name(std::string_view kind, std::string_view name, Words const& choices) {
+[[gnu::cold, gnu::noinline]] std::string unknown_name(std::string_view kind, std::string_view name,
+                                                      Words const& choices) {
   std::string nearest;
   std::size_t least = std::max<std::size_t>(3, name.size() / 2 + 1);
   for (auto const& choice : choices) {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -59,13 +60,16 @@ KORDIS_INLINE typename View::reference_type entry(View const& view, std::int64_t
   }
 }
 
+[[noreturn, gnu::noinline]] inline void throw_extent(char const* name, int axis,
+                                                     std::int64_t actual, std::int64_t expected) {
+  throw InputError(
+      text("argument '", name, "': extent(", axis, ") is ", actual, ", expected ", expected));
+}
+
 template <class View>
 void require_extent(char const* name, View const& view, int axis, std::int64_t expected) {
   auto const actual = static_cast<std::int64_t>(view.extent(axis));
-  if (actual != expected) {
-    throw InputError(
-        text("argument '", name, "': extent(", axis, ") is ", actual, ", expected ", expected));
-  }
+  if (actual != expected) throw_extent(name, axis, actual, expected);
 }
 
 template <class View>
@@ -93,20 +97,30 @@ Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>, LightWeight, Traits..
   return {exec, 0, count};
 }
 
-template <class View, class Exec, class... Extents>
-View uninitialized(Exec const& exec, std::string const& label, Extents... extents) {
-  return View(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label),
-              static_cast<std::size_t>(extents)...);
+template <class View, bool Zeroed, class Exec, class... Sizes>
+[[gnu::noinline]] View allocate(Exec const& exec, std::string_view label, Sizes... sizes) {
+  if constexpr (Zeroed) {
+    return View(Kokkos::view_alloc(exec, std::string(label)), sizes...);
+  } else {
+    return View(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string(label)),
+                sizes...);
+  }
 }
 
 template <class View, class Exec, class... Extents>
-View zeros(Exec const& exec, std::string const& label, Extents... extents) {
-  return View(Kokkos::view_alloc(exec, label), static_cast<std::size_t>(extents)...);
+View uninitialized(Exec const& exec, std::string_view label, Extents... extents) {
+  return allocate<View, false>(exec, label, static_cast<std::size_t>(extents)...);
+}
+
+template <class View, class Exec, class... Extents>
+View zeros(Exec const& exec, std::string_view label, Extents... extents) {
+  return allocate<View, true>(exec, label, static_cast<std::size_t>(extents)...);
 }
 
 template <class T, class Exec>
-PinnedArray<T, Exec> pinned(std::string const& label, std::size_t count) {
-  return PinnedArray<T, Exec>(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), count);
+PinnedArray<T, Exec> pinned(std::string_view label, std::size_t count) {
+  return PinnedArray<T, Exec>(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string(label)),
+                              count);
 }
 
 /// Entries `first` up to `last` of a rank-1 view.
@@ -115,18 +129,33 @@ View slice(View const& view, std::int64_t first, std::int64_t last) {
   return Kokkos::subview(view, std::pair(first, last));
 }
 
-/// Copies between contiguous arrays in any two memory spaces, and waits.
-template <class FromSpace, class ToSpace, class Exec, class T>
-void copy_across(Exec const& exec, T const* from, T* to, std::size_t count) {
-  if (count == 0) return;
+// Kokkos' `deep_copy` is slow to compile for each type of view, so it is given only bytes.
+template <class FromSpace, class ToSpace, class Exec>
+[[gnu::noinline]] void copy_bytes(Exec const& exec, void const* from, void* to, std::size_t bytes) {
+  if (bytes == 0) return;
   using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
-  Kokkos::deep_copy(exec, Kokkos::View<T*, ToSpace, Unmanaged>(to, count),
-                    Kokkos::View<T const*, FromSpace, Unmanaged>(from, count));
+  Kokkos::deep_copy(
+      exec, Kokkos::View<char*, ToSpace, Unmanaged>(static_cast<char*>(to), bytes),
+      Kokkos::View<char const*, FromSpace, Unmanaged>(static_cast<char const*>(from), bytes));
   exec.fence();
 }
 
+/// Copies between contiguous arrays in any two memory spaces, and waits.
+template <class FromSpace, class ToSpace, class Exec, class T>
+void copy_across(Exec const& exec, T const* from, T* to, std::size_t count) {
+  copy_bytes<FromSpace, ToSpace>(exec, from, to, count * sizeof(T));
+}
+
+/// Sets all of a rank-1 view.
+template <class Exec, class View>
+void fill(Exec const& exec, View const& view, ValueOf<View> value) {
+  Kokkos::parallel_for(
+      "kordis::core::fill", range(exec, length(view)),
+      KOKKOS_LAMBDA(std::int64_t i) { view(i) = value; });
+}
+
 template <class Exec, class T>
-Array<T, Exec> to_device(Exec const& exec, std::string const& label, std::vector<T> const& host) {
+Array<T, Exec> to_device(Exec const& exec, std::string_view label, std::vector<T> const& host) {
   auto device = uninitialized<Array<T, Exec>>(exec, label, host.size());
   copy_across<Kokkos::HostSpace, typename Exec::memory_space>(exec, host.data(), device.data(),
                                                               host.size());
@@ -134,7 +163,7 @@ Array<T, Exec> to_device(Exec const& exec, std::string const& label, std::vector
 }
 
 template <class Exec, class T, std::size_t N>
-Rows<T, N, Exec> rows_to_device(Exec const& exec, std::string const& label,
+Rows<T, N, Exec> rows_to_device(Exec const& exec, std::string_view label,
                                 std::vector<std::array<T, N>> const& host) {
   auto device = uninitialized<Rows<T, N, Exec>>(exec, label, host.size());
   copy_across<Kokkos::HostSpace, typename Exec::memory_space>(
@@ -194,7 +223,7 @@ void scatter_rows(Exec const& exec, Indices const& rows, From const& from, To co
 
 /// A contiguous copy, as T, of a rank-1 view of any layout and type.
 template <class T, class Exec, class View>
-Array<T, Exec> converted(Exec const& exec, std::string const& label, View const& view) {
+Array<T, Exec> converted(Exec const& exec, std::string_view label, View const& view) {
   auto const copy = uninitialized<Array<T, Exec>>(exec, label, view.extent(0));
   copy_rows(exec, view, copy);
   return copy;
@@ -203,7 +232,7 @@ Array<T, Exec> converted(Exec const& exec, std::string const& label, View const&
 /// The view itself if it has the usual type for such rows, and otherwise a copy that has. This lets
 /// set-up that is slow to compile exist once for all callers.
 template <class T, std::size_t N, class Exec, class View>
-Rows<T const, N, Exec> as_rows(Exec const& exec, std::string const& label, View const& view) {
+Rows<T const, N, Exec> as_rows(Exec const& exec, std::string_view label, View const& view) {
   if constexpr (std::is_same_v<ValueOf<View>, T> &&
                 std::is_same_v<typename View::array_layout, Kokkos::LayoutRight>) {
     return view;
@@ -230,7 +259,7 @@ std::int64_t counts_to_offsets(Exec const& exec, Array<std::int64_t, Exec> const
 
 /// The indices below `count` for which `wanted(i)` holds, in order.
 template <class Exec, class Predicate>
-Array<std::int32_t, Exec> indices_where(Exec const& exec, std::string const& label,
+Array<std::int32_t, Exec> indices_where(Exec const& exec, std::string_view label,
                                         std::int64_t count, Predicate const& wanted) {
   auto const slot = uninitialized<Array<std::int64_t, Exec>>(exec, label, count + 1);
   Kokkos::parallel_for(

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <exception>
+#include <functional>
 #include <new>
 #include <string>
 #include <type_traits>
@@ -32,8 +33,8 @@ std::vector<T> all_gather(Communicator const& comm, T const& mine) {
 
 /// Sends list r to rank r, and returns the lists that each rank sent here.
 template <class T>
-std::vector<std::vector<T>> all_to_all(Communicator const& comm,
-                                       std::vector<std::vector<T>> outgoing) {
+[[gnu::noinline]] std::vector<std::vector<T>> all_to_all(Communicator const& comm,
+                                                         std::vector<std::vector<T>> outgoing) {
   static_assert(std::is_trivially_copyable_v<T>);
   std::vector<std::int64_t> sizes(outgoing.size());
   for (std::size_t r = 0; r < sizes.size(); ++r) {
@@ -84,8 +85,8 @@ inline std::string broadcast(Communicator const& comm, std::string const& messag
 
 /// Runs `work`, which must not communicate. If it throws on any rank, every rank throws the error
 /// of the lowest such rank, so that none is left waiting.
-template <class Work>
-void check_collectively(Communicator const& comm, Work const& work) {
+[[gnu::noinline]] inline void check_collectively(Communicator const& comm,
+                                                 std::function<void()> const& work) {
   enum class Outcome { fine, bad_input, failure };
   Outcome outcome = Outcome::failure;
   std::string message;
@@ -110,8 +111,7 @@ void check_collectively(Communicator const& comm, Work const& work) {
 }
 
 /// Runs `work` on rank 0 alone, and shares any error.
-template <class Work>
-void on_root(Communicator const& comm, Work const& work) {
+inline void on_root(Communicator const& comm, std::function<void()> const& work) {
   check_collectively(comm, [&] {
     if (comm.rank() == 0) work();
   });

@@ -97,7 +97,7 @@ class JacobiPcg final : public PreparedSolver<Exec> {
       iterate(exec, k % 2, solution);
     }
     CgState const last = latest_(0);
-    if (last.rhs_square == 0) Kokkos::deep_copy(exec, solution, 0.0);
+    if (last.rhs_square == 0) fill(exec, solution, 0.0);
     return {last.iterations, last.relative_residual, last.relative_residual <= options_.tolerance};
   }
 

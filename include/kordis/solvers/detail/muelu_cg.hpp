@@ -70,7 +70,7 @@ class MueLuCg final : public PreparedSolver<Exec> {
       copy_column(exec, solution, x->getLocalViewDevice(Tpetra::Access::OverwriteAll));
 
     if (b->getVector(0)->normInf() == 0) {
-      Kokkos::deep_copy(exec, solution, 0.0);
+      fill(exec, solution, 0.0);
       return {};
     }
     auto const problem =

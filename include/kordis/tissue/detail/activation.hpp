@@ -111,8 +111,8 @@ class ActivationRecorder {
     columns = std::max<std::int64_t>(columns + columns % 2, table_.extent(1));
     table_ = {};
     table_ = empty_table(exec, columns);
-    Kokkos::deep_copy(exec, before_, Real(-voltage_limit_mV));
-    Kokkos::deep_copy(exec, blow_up_, none);
+    fill(exec, before_, Real(-voltage_limit_mV));
+    fill(exec, blow_up_, none);
     alarm_(0) = 0;
   }
 
@@ -175,10 +175,10 @@ class ActivationRecorder {
   Table empty_table(Exec const& exec, std::int64_t columns) const {
     auto const table =
         uninitialized<Table>(exec, "kordis::tissue::upstrokes", length(before_), columns);
-    Kokkos::deep_copy(exec, table, std::numeric_limits<double>::quiet_NaN());
-    for (int const column : {Upstrokes::count, Upstrokes::excited})
-      Kokkos::deep_copy(exec, Array<double, Exec>(Kokkos::subview(table, Kokkos::ALL, column)),
-                        0.0);
+    for (int column = 0; column < columns; ++column) {
+      fill(exec, Array<double, Exec>(Kokkos::subview(table, Kokkos::ALL, column)),
+           column <= Upstrokes::excited ? 0 : std::numeric_limits<double>::quiet_NaN());
+    }
     return table;
   }
 

@@ -35,7 +35,7 @@ class RegionalPopulation final : public Population<Exec, Real> {
 
   void start(Exec const& exec, Reals const& voltage, double dt_ms) override {
     constexpr Real without_cell_mV = -200;  // below any threshold
-    Kokkos::deep_copy(exec, voltage, without_cell_mV);
+    fill(exec, voltage, without_cell_mV);
     count_ = length(voltage);
     for (auto& part : parts_) {
       part.voltage = zeros<Reals>(exec, "kordis::tissue::region_voltage", length(part.cells));
@@ -81,7 +81,7 @@ class RegionalPopulation final : public Population<Exec, Real> {
 
   void read(Exec const& exec, std::string_view name,
             Array<double, Exec> const& out) const override {
-    Kokkos::deep_copy(exec, out, std::numeric_limits<double>::quiet_NaN());
+    fill(exec, out, std::numeric_limits<double>::quiet_NaN());
     for (auto const& part : parts_) {
       auto const names = part.population->variable_names();
       if (std::count(names.begin(), names.end(), name) == 0) continue;

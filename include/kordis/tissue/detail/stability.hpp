@@ -18,7 +18,7 @@ double largest_rate(Exec const& exec, OwnedRows<Exec> const& rows,
   auto const k = rows.matrix;
   auto x = uninitialized<Array<double, Exec>>(exec, "kordis::tissue::mode", rows.columns());
   auto next = uninitialized<Array<double, Exec>>(exec, "kordis::tissue::mode", rows.columns());
-  Kokkos::deep_copy(exec, x, 1.0);
+  fill(exec, x, 1.0);
   double bound = 1;
   for (int iteration = 0; iteration < 8 && bound > 0; ++iteration) {
     halo.run(exec, x);

@@ -189,7 +189,7 @@ class TetCellBuilder {
     }
     copy_across<Kokkos::HostSpace, typename Exec::memory_space>(
         exec_, border_across_.data(),  // host
- device_pointer<Exec>(across_), border_across_.size());
+        device_pointer<Exec>(across_), border_across_.size());
   }
 
   /// Makes ghosts of the remote ones among `cells`, and returns `across_` with their rows added.
