@@ -24,6 +24,8 @@ template <class T>
 void put_part(std::ostream& out, void const* value) {
   if constexpr (std::is_same_v<T, char const[]>) {
     out << static_cast<char const*>(value);
+  } else if constexpr (std::is_function_v<T>) {
+    out << reinterpret_cast<T*>(const_cast<void*>(value));  // a manipulator
   } else {
     out << *static_cast<T const*>(value);
   }
@@ -40,7 +42,8 @@ void put_part(std::ostream& out, void const* value) {
 template <class... Parts>
 std::string text(Parts const&... parts) {
   return join_parts(
-      {{&parts, put_part<std::conditional_t<std::is_array_v<Parts>, char const[], Parts>>}...});
+      {{reinterpret_cast<void const*>(&parts),
+        put_part<std::conditional_t<std::is_array_v<Parts>, char const[], Parts>>}...});
 }
 
 [[gnu::noinline]] inline std::string lowercase(std::string_view word) {
