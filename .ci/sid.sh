@@ -31,6 +31,10 @@ unpack_kokkos() {
     ar rc libkokkossimd.a"
 }
 
+install_in_sid() {
+  in_sid env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "$@"
+}
+
 # Called as a condition, where the shell does not stop on errors by itself.
 prepare_sid() {
   [[ -f $sid/ready ]] && return 0
@@ -43,8 +47,7 @@ prepare_sid() {
   fi
   cp /etc/resolv.conf /etc/hosts "$sid/etc/" || return 1
   in_sid apt-get update || echo "Going on with the package lists that debootstrap fetched."
-  in_sid env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      libscotch-dev libcatch2-dev "${@/#catch2/libcatch2-dev}" &&
+  install_in_sid libscotch-dev libcatch2-dev "${@/#catch2/libcatch2-dev}" &&
     unpack_kokkos &&
     touch "$sid/ready"
 }

@@ -24,7 +24,7 @@ endfunction()
 
 function(kordis_add_test_program name)
   cmake_parse_arguments(arg "" "" "LINK" ${ARGN})
-  add_executable(${name} support/main.cpp ${arg_UNPARSED_ARGUMENTS})
+  add_executable(${name} ${arg_UNPARSED_ARGUMENTS} support/main.cpp)
   target_link_libraries(${name} PRIVATE kordis_test_support ${arg_LINK})
 endfunction()
 
@@ -36,6 +36,13 @@ foreach(folder core mesh fem fibers cells tissue calcium grid)
   kordis_add_test(${folder} kernels test-kernels "[${folder}]~[slow]")
 endforeach()
 kordis_add_test(kernels-slow slow test-kernels "[slow]")
+
+# The part of the above that every CI run also takes to the SYCL device.
+kordis_add_test_program(test-device EXCLUDE_FROM_ALL tissue/device_test.cpp cells/stepper_test.cpp fem/fem_test.cpp
+                        fibers/frame_test.cpp LINK kordis_models)
+if(KORDIS_REQUIRE_BACK_END STREQUAL SYCL)
+  kordis_add_test(device device test-device "~[slow]")
+endif()
 
 kordis_add_test_program(test-solvers solvers/solver_test.cpp potential/potential_test.cpp
                         LINK kordis_solvers kordis_matrix_free_solvers)
@@ -67,6 +74,7 @@ if(TARGET drivers)
     kordis_add_test(${group} drivers test-drivers "[${group}]~[data]~[slow]")
   endforeach()
   kordis_add_test(released-cases drivers ${CMAKE_CURRENT_SOURCE_DIR}/released/run ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  kordis_add_test(other-build drivers test-drivers "[other-build]")
   kordis_add_test(reference-data drivers test-drivers "[data]~[slow]")
   kordis_add_test(reference-data-slow slow test-drivers "[data][slow]")
   kordis_add_test(drivers-slow slow test-drivers "[slow]~[data]")

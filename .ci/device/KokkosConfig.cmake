@@ -37,3 +37,6 @@ if(EXISTS ${CMAKE_CURRENT_LIST_DIR}/${ci_runtime})
                       LINKER:-rpath,${ci_libraries} LINKER:--dynamic-linker,${CI_DEVICES}/lib/ld-linux-x86-64.so.2)
   set(CMAKE_SKIP_RPATH ON)
 endif()
+
+set(ci_targets ${CMAKE_CURRENT_LIST_DIR}/targets.cmake)
+cmake_language(DEFER DIRECTORY ${CMAKE_SOURCE_DIR} CALL include ${ci_targets})

@@ -25,6 +25,8 @@ World::World(int& argc, char**& argv) {
 World::~World() { MPI_Finalize(); }
 
 kordis::Communicator World::communicator(bool gpu_aware) {
+  // Tpetra has its own switch, which the user's environment may have set.
+  setenv("TPETRA_ASSUME_GPU_AWARE_MPI", gpu_aware ? "1" : "0", 0);
   return kordis::from_mpi(MPI_COMM_WORLD, {gpu_aware});
 }
 
