@@ -47,7 +47,8 @@ Voxels<T> sampled(int n, Function const& function) {
       "sample", detail::range(Exec(), static_cast<std::int64_t>(f.size())),
       KOKKOS_LAMBDA(std::int64_t at) {
         auto const place = [n](std::int64_t i) { return static_cast<double>(i % n) * 26 / n - 13; };
-        f.data()[at] = static_cast<T>(function(Vec{place(at), place(at / n), place(at / n / n)}));
+        detail::device_pointer<Exec>(f)[at] =
+            static_cast<T>(function(Vec{place(at), place(at / n), place(at / n / n)}));
       });
   return f;
 }
@@ -73,7 +74,8 @@ double read_once(Voxels<float> const& f) {
       "read", detail::range(Exec(), static_cast<std::int64_t>(f.size()) / block),
       KOKKOS_LAMBDA(std::int64_t b, std::int64_t & sum) {
         int count = 0;
-        for (int i = 0; i < block; ++i) count += f.data()[b * block + i] < 0 ? 1 : 0;
+        for (int i = 0; i < block; ++i)
+          count += detail::device_pointer<Exec>(f)[b * block + i] < 0 ? 1 : 0;
         sum += count;
       },
       negatives);
@@ -93,8 +95,7 @@ void add_integral(std::string const& name, int side, double bytes,
 }
 
 /// The items are pairs of a node and a target.
-void potential(benchmark::State& state, bool evaluates) {
-  constexpr int n = 64;
+void potential(benchmark::State& state, int n, bool evaluates) {
   auto const ball = sampled<float>(n, Ball{});
   LaplaceProblem problem(Exec(), cube(26.0 / n), below(ball));
   std::vector<double> values;
@@ -113,6 +114,13 @@ void potential(benchmark::State& state, bool evaluates) {
                       : static_cast<void>(problem.solve(Exec(), values));
           },
           {0, 20});
+}
+
+void add_potential(std::string const& size, int side) {
+  add_benchmark("potential/solve" + size,
+                [=](benchmark::State& state) { potential(state, side, /*evaluates=*/false); });
+  add_benchmark("potential/evaluate" + size,
+                [=](benchmark::State& state) { potential(state, side, /*evaluates=*/true); });
 }
 
 void add_integrals(int side) {
@@ -147,7 +155,9 @@ void add_integrals(int side) {
 }  // namespace
 
 void add_grid_benchmarks() {
-  for (int const side : {96, 384}) add_integrals(side);
-  add_benchmark("potential/solve", [](benchmark::State& state) { potential(state, false); });
-  add_benchmark("potential/evaluate", [](benchmark::State& state) { potential(state, true); });
+  constexpr bool on_host = detail::runs_on_host<Exec>;
+  for (int const side : {on_host ? 96 : 384, on_host ? 384 : 768}) add_integrals(side);
+  add_potential("", 64);
+  // Enough nodes for each to have a thread of its own, and not a team.
+  if (!on_host) add_potential("/180k-nodes", 256);
 }

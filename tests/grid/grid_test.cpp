@@ -1,6 +1,7 @@
 #include <iomanip>
 #include <sstream>
 
+#include "kordis/grid/heart_function.hpp"
 #include "kordis/grid/integrals.hpp"
 #include "kordis/grid/shape.hpp"
 #include "support/voxels.hpp"
@@ -127,7 +128,7 @@ TEST_CASE("Wavelet stencils have the published weights, and differentiate polyno
       double slope = 0;
       for (int k = 1; k <= stencil.radius; ++k)
         slope += 2 * stencil.weights[k - 1] * std::pow(k / 4.0, degree);
-      CHECK(slope == Near(degree == 1 ? 0.25 : 0, 1e-9));
+      CHECK(slope == Near(degree == 1 ? 0.25 : 0, 5e-13));
     }
   }
   CHECK_THROWS_WITH(wavelet_stencil(8), Says("from 1 to 7"));
@@ -191,8 +192,8 @@ TEST_CASE("Two spheres meet in a circle: whole, cut and weighted", "[grid][circl
 
 TEST_CASE("Masks give areas without the staircase's excess", "[grid][masks]") {
   std::mt19937 random(8);
-  auto const error = [&](double thickness, Point const& half, auto const& shape, double area) {
-    Lattice const box({1, 1, thickness}, half, random);
+  auto const error = [&](double thickness, Point const& reach, auto const& shape, double area) {
+    Lattice const box({1, 1, thickness}, reach, random);
     auto const mask = box.sample<std::uint8_t>([&](Vec const& p) { return shape(p) < 0 ? 3 : 7; });
     return surface_integral(Exec(), box.grid, labelled(mask, 3)) / area - 1;
   };
@@ -226,20 +227,20 @@ TEST_CASE("Weights and moments are right on oblique, sheared and mirrored grids"
     for (auto const& shape :
          {measure_shape(Exec(), grid, ball), measure_shape(Exec(), grid, as_mask(ball))}) {
       CHECK_FALSE(shape.touches_edge());
-      CHECK(shape.solid.size == Approx(volume).epsilon(0.003));
+      CHECK(shape.solid.size == Approx(volume).epsilon(0.001));
       CHECK(shape.shell.size == Approx(100 * pi).epsilon(0.006));
       CHECK(norm(vec(shape.solid.centroid) - centre) + norm(vec(shape.shell.centroid) - centre) <
-            0.01);
-      CHECK(about(turn.x_axis(), shape.solid) == Approx(10 * volume).epsilon(0.006));
+            0.003);
+      CHECK(about(turn.x_axis(), shape.solid) == Approx(10 * volume).epsilon(0.001));
       CHECK(about(turn.y_axis(), shape.shell) == Approx(5000 * pi / 3).epsilon(0.01));
     }
     CHECK(surface_integral(Exec(), grid, ball, SquareOfY{}) ==
           Approx(2500 * pi / 3).epsilon(0.005));
     CHECK(volume_integral(Exec(), grid, ball, SquareOfY{}) == Approx(5 * volume).epsilon(0.006));
     CHECK(divergence_integral(Exec(), grid, ball, ThirdCube{}, {2}) ==
-          Approx(volume_integral(Exec(), grid, ball, SquareOfY{})).epsilon(1e-9));
+          Approx(volume_integral(Exec(), grid, ball, SquareOfY{})).epsilon(1e-12));
     grid.origin = point(vec(grid.origin) - centre);
-    CHECK(surface_integral(Exec(), grid, ball, Outwardness{}) == Approx(3 * volume).epsilon(0.005));
+    CHECK(surface_integral(Exec(), grid, ball, Outwardness{}) == Approx(3 * volume).epsilon(0.001));
   }
 }
 
@@ -251,7 +252,7 @@ TEST_CASE("In 2D an ellipse has its perimeter, area and inertia", "[grid]") {
   for (auto const& shape :
        {measure_shape(Exec(), box.grid, body), measure_shape(Exec(), box.grid, as_mask(body))}) {
     CHECK(shape.shell.size == Approx(15.86544).epsilon(0.01));
-    CHECK(shape.solid.size == Approx(6 * pi).epsilon(0.002));
+    CHECK(shape.solid.size == Approx(6 * pi).epsilon(0.001));
     CHECK(shape.solid.inertia[2][2] == Approx(6 * pi * 13 / 4).epsilon(0.003));
     CHECK_FALSE(shape.touches_edge());
   }
@@ -265,11 +266,12 @@ TEST_CASE("Open edges are reported apart, and periodic ones wrap", "[grid]") {
     double const depth = std::ceil(2 * level) / 2;
     for (auto const& shape : {measure_shape(Exec(), box.grid, slab, {genus}),
                               measure_shape(Exec(), box.grid, as_mask(slab), {genus})}) {
-      CHECK(shape.solid.size == Approx(126 * depth));
-      CHECK(shape.shell.size == Approx(126));
-      CHECK(shape.edge_area == Approx(126 + 46 * depth));
+      CHECK(shape.solid.size == Approx(126 * depth).epsilon(1e-14));
+      CHECK(shape.shell.size == Approx(126).epsilon(1e-14));
+      CHECK(shape.edge_area == Approx(126 + 46 * depth).epsilon(1e-14));
     }
-    CHECK(divergence_integral(Exec(), box.grid, slab, Position{}) == Approx(3 * 126 * depth));
+    CHECK(divergence_integral(Exec(), box.grid, slab, Position{}) ==
+          Approx(3 * 126 * depth).epsilon(1e-14));
   }
 
   std::mt19937 random(genus);
@@ -286,7 +288,7 @@ TEST_CASE("Open edges are reported apart, and periodic ones wrap", "[grid]") {
       return std::vector{shape.shell.size, surface_integral(Exec(), wrapped.grid, as_mask(body),
                                                             UnitWeight{}, {genus})};
     };
-    CHECK(largest_difference(areas({0, 0, 0}), areas({37, 2, 5})) < 1e-3);
+    CHECK(largest_difference(areas({0, 0, 0}), areas({37, 2, 5})) < 5e-11);
   }
 }
 
@@ -303,7 +305,7 @@ TEST_CASE("Layouts, types, sides and blocks with ghosts give the same sums", "[g
     auto const f = box.sample(field);
     auto const whole = measure_shape(Exec(), box.grid, below(f, 0.5), options);
     auto const same = [&](ShapeMeasures const& a, ShapeMeasures const& b) {
-      return largest_difference(numbers(a), numbers(b)) < 1e-9 * b.solid.inertia[1][1];
+      return largest_difference(numbers(a), numbers(b)) < 1e-13 * b.solid.inertia[1][1];
     };
     CAPTURE(trial);
     CHECK(same(measure_shape(Exec(), box.grid,
@@ -312,7 +314,7 @@ TEST_CASE("Layouts, types, sides and blocks with ghosts give the same sums", "[g
     auto const negated = box.sample<std::int16_t>([&](Vec const& p) { return -field(p); });
     CHECK(same(measure_shape(Exec(), box.grid, above(negated, -0.5), options), whole));
     CHECK(surface_integral(Exec(), box.grid, above(f, 0.5), UnitWeight{}, options) ==
-          Approx(whole.shell.size));
+          Approx(whole.shell.size).epsilon(1e-13));
 
     int const axis = trial / 3 == 0 ? 2 : trial / 3 - 1;
     auto const in_blocks = [&](auto const& choose) {
@@ -331,12 +333,73 @@ TEST_CASE("Layouts, types, sides and blocks with ghosts give the same sums", "[g
                              options);
       }
       auto const expected = measure_shape(Exec(), box.grid, choose(f), options);
-      CHECK(sum.shell.size == Approx(expected.shell.size).epsilon(1e-7));
+      CHECK(sum.shell.size == Approx(expected.shell.size).epsilon(1e-13));
       CHECK(same(sum, expected));
     };
     in_blocks([](auto const& view) { return below(view, 0.5); });
     in_blocks([](auto const& view) { return as_mask(below(view, 0.5)); });
   }
+}
+
+TEST_CASE("A GPU's pass finds every voxel's bit, the margins and the bounds", "[grid]") {
+  Size const size = GENERATE(Size{130, 12, 9}, Size{64, 5, 4}, Size{63, 1, 40}, Size{3, 3, 2});
+  auto const edge = GENERATE(GridEdge::open, GridEdge::periodic);
+  Lattice box({}, size);
+  box.grid.edges = {edge, edge, edge};
+  auto const is_inside = [](int i, int j, int k) {
+    return i > 0 && k > 0 && (i * i + 3 * j + 7 * k) % 5 < 2;
+  };
+  auto const f = box.sample([&](Vec const& p) {
+    return is_inside(static_cast<int>(p.x), static_cast<int>(p.y), static_cast<int>(p.z)) ? -1 : 1;
+  });
+  auto const lattice = detail::make_lattice(box.grid, f, GENERATE(1, 3));
+  auto const packed = detail::pack_body(Exec(), lattice, below(f));
+  auto const pack = [&] {
+    Kokkos::deep_copy(packed.storage, 0x5555555555555555);
+    return detail::pack_tiles(Exec(), lattice, detail::samples_of<Exec>(lattice, f),
+                              detail::ValueRange<double>(-2, 0), packed.bits,
+                              detail::word_box(lattice));
+  };
+  auto const survey = pack();
+  auto words = detail::to_host(Exec(), packed.storage);
+  auto bits = packed.bits;
+  bits.words = &words[packed.bits.words - detail::device_pointer<Exec>(packed.storage)];
+  auto const& margin = lattice.radius;
+  int wrong = 0;
+  std::vector<int> reach(6);
+  for (int k = -margin[2]; k < lattice.size[2] + margin[2]; ++k) {
+    for (int j = -margin[1]; j < lattice.size[1] + margin[1]; ++j) {
+      for (int i = -margin[0]; i < lattice.size[0] + margin[0]; ++i) {
+        detail::VoxelIndex const v{{i, j, k}};
+        Size at{};
+        for (int d = 0; d < 3; ++d) at[lattice.view_axis[d]] = lattice.folded(d, v.at[d]);
+        bool const expected = is_inside(at[0], at[1], at[2]);
+        wrong += bits[v] == (expected ? 1 : 0) ? 0 : 1;
+        for (int d = 0; d < 3 && expected; ++d) {
+          reach[d] = std::max(reach[d], at[lattice.view_axis[d]] + 1);
+          reach[3 + d] = std::max(reach[3 + d], lattice.size[d] - at[lattice.view_axis[d]]);
+        }
+      }
+    }
+  }
+  CHECK(wrong == 0);
+  CHECK(survey.bad_row == 0);
+  // Rounding may add a voxel at the high end of a row.
+  CHECK(survey.reach[0] == Near(reach[0] + 0.5, 0.5));
+  CHECK(std::equal(reach.begin() + 1, reach.end(), survey.reach + 1));
+  Kokkos::deep_copy(Kokkos::subview(f, 2, 0, 1), NAN);
+  CHECK_THROWS_WITH(
+      detail::refuse_row(Exec(), lattice, detail::samples_of<Exec>(lattice, f), pack()),
+      Says("(2, 0, 1) is NaN"));
+}
+
+TEST_CASE("A heart's function comes from its largest and smallest cavity", "[grid]") {
+  auto const heart = heart_function({100, 120, 80, 48, 90});
+  CHECK(heart.end_diastolic_frame == 1);
+  CHECK(heart.end_systolic_frame == 3);
+  CHECK(heart.stroke_volume_ml == 72);
+  CHECK(heart.ejection_fraction_percent == 60);
+  CHECK_THROWS_AS(heart_function({}), InputError);
 }
 
 TEST_CASE("A smooth field takes under a tenth of its size in extra memory", "[grid]") {

@@ -56,6 +56,18 @@ struct Trial {
   }
 };
 
+template <class Points>
+std::vector<double> at_points_alone(detail::LayerFor<Exec> const& layer,
+                                    detail::Array<Vec, Exec> const& slopes, Points const& points) {
+  Vector const values("test::values", points.extent(0));
+  Kokkos::parallel_for(
+      "test::alone", detail::range(Exec(), detail::length(points)), KOKKOS_LAMBDA(std::int64_t i) {
+        values(i) = layer.at_point(detail::OneThread{}, detail::load_row<double>(points, i),
+                                   detail::device_pointer<Exec>(slopes));
+      });
+  return download(values);
+}
+
 Trial round_body(int dimensions, bool is_interior) {
   if (is_interior)
     return {dimensions, LaplaceDomain::interior, Ball{}, [](Vec const& p) { return p.x; }};
@@ -76,7 +88,7 @@ TEST_CASE("Disks and balls converge, inside and outside, up to the surface", "[p
     double const error = trial.largest_error(h, seed, solver);
     CHECK(error < (dimensions == 2 ? 0.005 : 0.02));
     CHECK(error < trial.largest_error(2 * h, seed, solver) / 2);
-    CHECK(trial.largest_error(h, seed) == Near(error, 1e-5));
+    CHECK(trial.largest_error(h, seed) == Near(error, 3e-6));
   }
 }
 
@@ -102,8 +114,40 @@ TEST_CASE("A mask will do for the body, and any view for the points", "[potentia
   trial.is_mask = true;
   double const error = trial.largest_error(0.125, 1);
   CHECK(error < 0.01);
-  CHECK(trial.largest_error<FloatRight>(0.125, 1) == Near(error, 1e-5));
-  CHECK(trial.largest_error<Strided>(0.125, 1) == Near(error, 1e-12));
+  CHECK(trial.largest_error<FloatRight>(0.125, 1) == Near(error, 6e-8));
+  CHECK(trial.largest_error<Strided>(0.125, 1) == Near(error, 1e-15));
+}
+
+TEST_CASE("Teams give what single threads give", "[potential]") {
+  std::mt19937 random(3);
+  Lattice const box({0.25, 0.25, 0.25}, {1.1, 1.1, 1.1}, random);
+  auto const ball = below(box.sample(Ball{}));
+  using System = detail::LaplaceSystem<Exec>;
+  auto system = GENERATE(false, true) ? System(Exec(), box.grid, as_mask(ball), true, {})
+                                      : System(Exec(), box.grid, ball, true, {});
+  std::vector<double> values;
+  std::vector<Point> points{{3, 0, 0}};
+  for (auto const& node : system.nodes()) {
+    values.push_back(node[0] * node[1] + node[2]);
+    points.push_back(point((values.size() % 2 == 0 ? 0.97 : 0.1) * vec(node)));
+  }
+  REQUIRE(system.solve(Exec(), values, gmres_solver({1e-13, 100})).converged);
+  auto const layer = system.layer();
+  Vector const at_nodes("test::at_nodes", values.size());
+  detail::layer_at_nodes_in_teams(Exec(), layer, 1, layer.count - 2, at_nodes);
+  values[0] = values[values.size() - 2] = values.back() = 0;
+  CHECK(largest_difference(download(at_nodes), values) < 1e-12);
+
+  Plain kind;
+  auto const targets = kind.upload(points);
+  auto const in_teams = kind.vector(points.size());
+  detail::layer_at_points_in_teams(Exec(), layer, system.slopes(), targets, in_teams);
+  auto found = download(in_teams);
+  CHECK(std::isnan(found[0]));
+  found[0] = 0;
+  std::vector<double> alone = at_points_alone(layer, system.slopes(), targets);
+  alone[0] = 0;
+  CHECK(largest_difference(found, alone) < 1e-14);
 }
 
 TEST_CASE("A ragged wall in thick slices keeps between its boundary values", "[potential]") {
@@ -131,7 +175,7 @@ TEST_CASE("A ragged wall in thick slices keeps between its boundary values", "[p
   std::vector<double> x;
   x.reserve(inside.size());
   for (auto const& p : inside) x.push_back(p[0] / 10);
-  CHECK(largest_difference(solved([](Vec const& p) { return p.x / 10; }), x) < 0.02);
+  CHECK(largest_difference(solved([](Vec const& p) { return p.x / 10; }), x) < 0.01);
 }
 
 TEST_CASE("Both solvers restart, stop at their limit and accept zeros", "[potential]") {
@@ -165,7 +209,7 @@ TEST_CASE("Open or empty bodies are refused, and points outside the domain are N
                     Says("not finite"));
   problem.solve(Exec(), std::vector<double>(problem.nodes().size(), 7));
   problem.evaluate(Exec(), points, found);
-  CHECK(download(found)[0] == Approx(7));
+  CHECK(download(found)[0] == Near(7, 1e-13));
   CHECK(std::isnan(download(found)[1]));
   trial.body = Ball{1.4};
   CHECK_THROWS_WITH(trial.pose(0.1, random), Says("touches the grid's edge"));

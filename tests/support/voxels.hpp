@@ -16,12 +16,13 @@ struct Lattice {
   kordis::VoxelGrid grid;
   Size size;
 
-  /// Covers `half` to each side of the origin, from a random offset. A spacing of 0 in z is 2D.
-  Lattice(kordis::Point const& spacing, kordis::Point const& half, std::mt19937& random)
+  /// Covers `reach` to each side of the origin, from a random offset. A spacing of 0 in z is 2D.
+  Lattice(kordis::Point const& spacing, kordis::Point const& reach, std::mt19937& random)
       : grid(kordis::aligned_grid(spacing)), size{1, 1, 1} {
     for (int d = 0; d < 3 && spacing[d] > 0; ++d) {
-      size[d] = static_cast<int>(2 * half[d] / spacing[d]) + 4;
-      grid.origin[d] = -half[d] - spacing[d] * std::uniform_real_distribution<double>(1, 2)(random);
+      size[d] = static_cast<int>(2 * reach[d] / spacing[d]) + 4;
+      grid.origin[d] =
+          -reach[d] - spacing[d] * std::uniform_real_distribution<double>(1, 2)(random);
     }
   }
   Lattice(kordis::VoxelGrid const& whole, Size const& extents) : grid(whole), size(extents) {}
@@ -68,8 +69,8 @@ struct Torus {
   double area() const { return 4 * pi * pi * major * minor; }
   double volume() const { return 2 * pi * pi * minor * minor * major; }
   kordis::Point half_box() const {
-    kordis::Point half{};
-    for (int d = 0; d < 3; ++d) half[d] = major * std::sqrt(1 - axis[d] * axis[d]) + minor;
-    return half;
+    kordis::Point reach{};
+    for (int d = 0; d < 3; ++d) reach[d] = major * std::sqrt(1 - axis[d] * axis[d]) + minor;
+    return reach;
   }
 };

@@ -8,29 +8,32 @@ namespace kordis {
 /// The part of a smooth field that is below an iso-value, or above it.
 template <class View>
 struct LevelSetBody {
-  View samples;
-  double iso = 0;
-  bool is_above = false;
+  View samples;           ///< of rank 2 or 3, in any layout and type of number
+  double iso = 0;         ///< voxels with just this value are outside
+  bool is_above = false;  ///< the body has the higher values
 };
 
 /// The voxels with values from `low` to `high`. Its normals come from a smoothed copy.
 template <class View>
 struct VoxelMask {
-  View samples;
-  double low = 1;
-  double high = 1;
+  View samples;     ///< of rank 2 or 3, in any layout and type of number
+  double low = 1;   ///< the least value in the body
+  double high = 1;  ///< the greatest
 };
 
+/// The body where `samples` are less than `iso`. Like the next three, it shares the view's memory.
 template <class View>
 LevelSetBody<View> below(View const& samples, double iso = 0) {
-  return {samples, iso, false};
+  return {samples, iso, /*is_above=*/false};
 }
 
+/// The body where `samples` are greater than `iso`.
 template <class View>
 LevelSetBody<View> above(View const& samples, double iso = 0) {
-  return {samples, iso, true};
+  return {samples, iso, /*is_above=*/true};
 }
 
+/// The voxels that hold `label`.
 template <class View>
 VoxelMask<View> labelled(View const& samples, std::int64_t label) {
   return {samples, static_cast<double>(label), static_cast<double>(label)};

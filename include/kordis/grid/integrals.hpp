@@ -1,174 +1,78 @@
 #pragma once
 
-// Integrals over a body on a grid: a `LevelSetBody` or a `VoxelMask`. A weight is a functor that
-// kernels can call with a position, as a `Vec3<double>`. In 2D a surface is a curve, and a volume
-// an area. Each function waits for its result, which on a block with ghosts is a partial sum.
+// Integrals over a body on a grid: a `LevelSetBody` or a `VoxelMask`.
 
-#include <type_traits>
-
-#include "kordis/grid/detail/surface.hpp"
-#include "kordis/grid/detail/word_sums.hpp"
+#include "kordis/grid/body.hpp"
+#include "kordis/grid/stencil.hpp"
+#include "kordis/grid/voxel_grid.hpp"
 
 namespace kordis {
 
+/// The weight that makes an integral a length, an area or a volume.
 struct UnitWeight {
+  /// Always 1.
   KORDIS_INLINE double operator()(Vec3<double> const& /*position*/) const { return 1; }
 };
 
-namespace detail {
-
-template <class Weight>
-KORDIS_INLINE double weigh(Weight const& weight, Vec3d const& position,
-                           [[maybe_unused]] Vec3d const& direction) {
-  if constexpr (std::is_invocable_v<Weight const&, Vec3d const&>) {
-    return weight(position);
-  } else {
-    return weight(position, direction);
-  }
-}
-
-template <class Exec, class Skin, class Weight>
-double surface_sum(Exec const& exec, Lattice const& lattice, Skin const& surface,
-                   VoxelBox const& box, Weight const& weight) {
-  return sum_over_words<double>(
-      exec, "kordis::grid::surface_integral", lattice, box,
-      KOKKOS_LAMBDA(BitWord const& word, double& sum) {
-        surface.for_each_node(lattice, word, [&](SurfaceNode const& node) {
-          sum += node.area * weigh(weight, node.position, node.normal);
-        });
-      });
-}
-
-struct NoCut {
-  KORDIS_INLINE static double filling(Lattice const& /*lattice*/, VoxelIndex const& /*v*/) {
-    return 1;
-  }
-};
-
-template <class Exec, class First, class Second, class Cut, class Weight>
-double line_sum(Exec const& exec, Lattice const& lattice, First const& first, Second const& second,
-                Cut const& cut, Weight const& weight) {
-  auto const a = first.surface;
-  auto const b = second.surface;
-  return lattice.voxel_volume *
-         sum_over_words<double>(
-             exec, "kordis::grid::line_integral", lattice,
-             first.around(lattice).within(second.around(lattice)),
-             KOKKOS_LAMBDA(BitWord const& word, double& sum) {
-               Bits const near = a.bits.crossing(lattice, word);
-               if (near == 0) return;
-               word.for_each(near & b.bits.crossing(lattice, word), [&](VoxelIndex const& v) {
-                 Vec3d const tangent =
-                     unit_or_zero(cross(a.gradient(lattice, v), b.gradient(lattice, v)));
-                 Vec3d const jumps = cross(lattice.gradient(a.bits.jump(lattice, v)),
-                                           lattice.gradient(b.bits.jump(lattice, v)));
-                 sum += dot(jumps, tangent) * cut.filling(lattice, v) *
-                        weigh(weight, lattice.position(v), tangent);
-               });
-             });
-}
-
-}  // namespace detail
-
-/// Over the body's surface, without any cut by an open edge. The weight may also take the outward
-/// normal, as a second argument.
+/// The integral over a body's surface, without any cut by an open edge. In 2D that is a curve.
+///
+/// \param exec    where to run
+/// \param grid    where the voxels lie
+/// \param body    a `LevelSetBody` or `VoxelMask`
+/// \param weight  a functor that kernels can call with a position, as a `Vec3<double>` in mm;
+///                it may take the outward normal as a second argument
+/// \param options the stencil, and the smoothing of a mask
+/// \return the weight's unit times mm^2; on a block with ghosts, that block's part of the sum
+/// \throws InputError for a sample that is not finite, a grid without volume, or a bad option
+///
+/// Like all the integrals here it is not collective, allocates its own memory, and waits.
 template <class Exec, class Body, class Weight = UnitWeight>
 double surface_integral(Exec const& exec, VoxelGrid const& grid, Body const& body,
-                        Weight const& weight = {}, IntegralOptions const& options = {}) {
-  auto const lattice = detail::make_lattice(grid, body.samples, options.genus);
-  double total = 0;
-  detail::sweep_body(exec, lattice, body, options, [&](auto const& surface, auto const& box) {
-    total += detail::surface_sum(exec, lattice, surface, box, weight);
-  });
-  return total;
-}
+                        Weight const& weight = {}, IntegralOptions const& options = {});
 
-/// Over the body's voxels.
+/// The integral of `weight(position)` over the body's voxels, in its unit times mm^3, or mm^2 in
+/// 2D.
+/// \throws InputError as `surface_integral` does
 template <class Exec, class Body, class Weight = UnitWeight>
 double volume_integral(Exec const& exec, VoxelGrid const& grid, Body const& body,
-                       Weight const& weight = {}) {
-  auto const lattice = detail::make_lattice(grid, body.samples, 1);
-  auto const packed = detail::pack_body(exec, lattice, body);
-  auto const bits = packed.bits;
-  return lattice.voxel_volume *
-         detail::sum_over_words<double>(
-             exec, "kordis::grid::volume_integral", lattice, packed.bounds,
-             KOKKOS_LAMBDA(detail::BitWord const& word, double& sum) {
-               word.for_each(*bits.word(word.first), [&](detail::VoxelIndex const& v) {
-                 sum += weight(lattice.position(v));
-               });
-             });
-}
+                       Weight const& weight = {});
 
-/// The volume integral of the divergence of `field`, which returns a `Vec3<double>`. It is called
-/// only near the surface, which open edges close.
+/// The volume integral of the divergence of `field(position)`, which returns a `Vec3<double>`. It
+/// is called only near the surface, which open edges close.
+/// \throws InputError as `surface_integral` does
 template <class Exec, class Body, class Field>
 double divergence_integral(Exec const& exec, VoxelGrid const& grid, Body const& body,
-                           Field const& field, IntegralOptions const& options = {}) {
-  auto const lattice = detail::make_lattice(grid, body.samples, options.genus);
-  auto const packed = detail::pack_body(exec, lattice, body);
-  auto const bits = packed.bits;
-  return lattice.voxel_volume *
-         detail::sum_over_words<double>(
-             exec, "kordis::grid::divergence_integral", lattice, lattice.grown(packed.bounds, 1),
-             KOKKOS_LAMBDA(detail::BitWord const& word, double& sum) {
-               word.for_each(bits.crossing(lattice, word), [&](detail::VoxelIndex const& v) {
-                 sum += dot(field(lattice.position(v)), lattice.gradient(bits.jump(lattice, v)));
-               });
-               detail::for_each_open_edge(
-                   lattice, word, *bits.word(word.first),
-                   [&](int d, int side, detail::Bits voxels) {
-                     word.for_each(voxels, [&](detail::VoxelIndex const& v) {
-                       sum += side * dot(field(lattice.position(v) + 0.5 * side * lattice.step[d]),
-                                         lattice.dual[d]);
-                     });
-                   });
-             });
-}
+                           Field const& field, IntegralOptions const& options = {});
 
-/// Along the curve where two surfaces cross. The weight may also take the unit tangent, which is
-/// along the first normal times the second. For bodies that abut and do not overlap, such as two
-/// labels of one image, this is half the integral around the rim of their contact.
+/// The integral along the curve where two surfaces cross, in the weight's unit times mm. The weight
+/// may also take the unit tangent, which is along the first normal times the second. For bodies
+/// that abut and do not overlap, such as two labels of one image, this is half the integral around
+/// the rim of their contact.
+/// \throws InputError as `surface_integral` does, or if the bodies' extents differ
 template <class Exec, class First, class Second, class Weight = UnitWeight>
 double line_integral(Exec const& exec, VoxelGrid const& grid, First const& first,
                      Second const& second, Weight const& weight = {},
-                     IntegralOptions const& options = {}) {
-  auto const lattice = detail::make_lattice(grid, first.samples, options.genus);
-  return detail::line_sum(exec, lattice, detail::scan_body(exec, lattice, first, options),
-                          detail::scan_body(exec, lattice, second, options), detail::NoCut{},
-                          weight);
-}
+                     IntegralOptions const& options = {});
 
-/// Along the part of that curve that is inside `cut`.
+/// The same along the part of that curve that is inside the body `cut`.
+/// \throws InputError as `line_integral` does
 template <class Exec, class First, class Second, class Cut, class Weight = UnitWeight>
 double cut_line_integral(Exec const& exec, VoxelGrid const& grid, First const& first,
                          Second const& second, Cut const& cut, Weight const& weight = {},
-                         IntegralOptions const& options = {}) {
-  auto const lattice = detail::make_lattice(grid, first.samples, options.genus);
-  auto const kept = detail::scan_body(exec, lattice, cut, options);
-  return detail::line_sum(exec, lattice, detail::scan_body(exec, lattice, first, options),
-                          detail::scan_body(exec, lattice, second, options), kept.surface, weight);
-}
+                         IntegralOptions const& options = {});
 
 /// How many ghost layers a block needs along an axis, for its sums to be those of the whole grid.
 /// It may have fewer only where the whole grid ends.
 template <class View>
-int ghost_layers(VoxelGrid const& /*grid*/, LevelSetBody<View> const& /*body*/, int /*axis*/,
-                 IntegralOptions const& options = {}) {
-  return wavelet_stencil(options.genus).radius;
-}
+int ghost_layers(VoxelGrid const& grid, LevelSetBody<View> const& body, int axis,
+                 IntegralOptions const& options = {});
 
+/// The same for a mask, which needs more for its smoothing.
+/// \throws InputError if the view has no such axis
 template <class View>
 int ghost_layers(VoxelGrid const& grid, VoxelMask<View> const& body, int axis,
-                 IntegralOptions const& options = {}) {
-  if (axis < 0 || axis >= static_cast<int>(View::rank)) {
-    throw InputError(detail::text("the grid has no axis ", axis));
-  }
-  auto const lattice = detail::make_lattice({grid.origin, grid.steps}, body.samples, options.genus);
-  double const length =
-      detail::smoothing_length(options.smoothing, lattice.shortest_step(), lattice.longest_step());
-  return lattice.stencil.radius + 1 +
-         detail::Gaussian(length / norm(detail::vec(grid.steps[axis]))).radius;
-}
+                 IntegralOptions const& options = {});
 
 }  // namespace kordis
+
+#include "kordis/grid/detail/integrals.hpp"

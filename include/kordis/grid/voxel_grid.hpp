@@ -1,60 +1,43 @@
 #pragma once
 
 #include <array>
-#include <cmath>
 
-#include "kordis/core/detail/require.hpp"
 #include "kordis/core/vec3.hpp"
 
 namespace kordis {
 
-enum class GridEdge { open, periodic };
+/// What lies beyond the first and last layer of an axis.
+enum class GridEdge {
+  open,      ///< nothing: a body that reaches the edge is cut there
+  periodic,  ///< the other end
+};
 
 /// Where the entries of a view of rank 2 or 3 lie. Entry (i, j, k) is the centre of a voxel, at
 /// `origin + i steps[0] + j steps[1] + k steps[2]`. The steps may be unequal, oblique or mirrored.
 struct VoxelGrid {
-  Point origin = {0, 0, 0};
+  Point origin = {0, 0, 0};  ///< the centre of the first voxel, in mm
+  /// From one voxel to the next along each axis, in mm. In 2D the third is not used.
   std::array<Point, 3> steps = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+  /// For each axis. One that is periodic cannot have ghosts.
   std::array<GridEdge, 3> edges = {GridEdge::open, GridEdge::open, GridEdge::open};
   /// For one block of a larger grid: the layers at the low and high end of each axis that are read,
   /// but summed by another block. `ghost_layers` says how many are needed.
   std::array<std::array<int, 2>, 3> ghosts = {};
 };
 
-/// A grid along the world's axes.
+/// A grid along the world's axes, with its first voxel's centre at `origin`. Both are in mm.
 inline VoxelGrid aligned_grid(Point const& spacing, Point const& origin = {0, 0, 0}) {
   return {origin, {{{spacing[0], 0, 0}, {0, spacing[1], 0}, {0, 0, spacing[2]}}}};
 }
 
+/// How surfaces are found on a grid.
 struct IntegralOptions {
-  int genus = 1;  ///< of the derivative stencil
+  int genus = 1;  ///< of the derivative stencil, from 1 to 7; see `wavelet_stencil`
   /// The deviation of the Gaussian that gives a mask its normals, in the grid's unit. 0 chooses it
   /// from the spacing: 1.5 voxels if they are cubes.
   double smoothing = 0;
 };
 
-namespace detail {
-
-using Vec3d = Vec3<double>;
-
-/// The grid's steps, checked. In 2D the third is the unit normal of the first two.
-inline std::array<Vec3d, 3> checked_steps(VoxelGrid const& grid, int dimensions) {
-  std::array steps{vec(grid.steps[0]), vec(grid.steps[1]), vec(grid.steps[2])};
-  for (int d = 0; d < dimensions; ++d) {
-    require_positive(text("the spacing along axis ", d), norm(steps[d]));
-  }
-  if (dimensions == 2) steps[2] = normalized(cross(steps[0], steps[1]));
-  double const squareness =
-      dot(cross(normalized(steps[0]), normalized(steps[1])), normalized(steps[2]));
-  if (!(std::abs(squareness) > 1e-6)) throw InputError("the grid's axes are not independent");
-  if (!std::isfinite(norm(vec(grid.origin)))) throw InputError("the grid's origin is not finite");
-  return steps;
-}
-
-inline Vec3d voxel_centre(VoxelGrid const& grid, double i, double j, double k) {
-  return vec(grid.origin) + i * vec(grid.steps[0]) + j * vec(grid.steps[1]) +
-         k * vec(grid.steps[2]);
-}
-
-}  // namespace detail
 }  // namespace kordis
+
+#include "kordis/grid/detail/geometry.hpp"

@@ -141,9 +141,10 @@ struct Samples {
   std::int64_t stride[3];
   std::int64_t start = 0;  ///< where voxel (0, 0, 0) would be
 
-  KORDIS_INLINE T const* address(VoxelIndex const& v) const {
-    return data + (start + v.at[0] * stride[0] + v.at[1] * stride[1] + v.at[2] * stride[2]);
+  KORDIS_INLINE std::int64_t offset(VoxelIndex const& v) const {
+    return start + v.at[0] * stride[0] + v.at[1] * stride[1] + v.at[2] * stride[2];
   }
+  KORDIS_INLINE T const* address(VoxelIndex const& v) const { return data + offset(v); }
 
   /// The derivatives by index.
   KORDIS_OUTLINED Vec3d slope(Lattice const& lattice, VoxelIndex const& v) const {
@@ -185,7 +186,7 @@ Samples<ValueOf<View>> samples_of(Lattice const& lattice, View const& view) {
   static_assert(usable_views<Exec, 2, View> || usable_views<Exec, 3, View>,
                 "samples must be a view of rank 2 or 3 that the execution space can reach");
   static_assert(std::is_arithmetic_v<ValueOf<View>>, "samples must be numbers");
-  Samples<ValueOf<View>> samples{view.data(), {}};
+  Samples<ValueOf<View>> samples{device_pointer<Exec>(view), {}};
   for (int d = 0; d < 3; ++d) {
     int const a = lattice.view_axis[d];
     require_extent("samples", view, a, lattice.size[d]);

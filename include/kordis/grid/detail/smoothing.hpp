@@ -48,9 +48,9 @@ void unpack_box(Exec const& exec, Lattice const& lattice, BitGrid const& bits, V
               {lattice.folded(0, i), lattice.folded(1, s.j), lattice.folded(2, s.k)}};
           int const end = s.last < lattice.size[0] ? static_cast<int>(s.last) : lattice.size[0];
           int const count = v.at[0] != i ? 1 : (end - i < 32 - i % 32 ? end - i : 32 - i % 32);
-          auto const half = static_cast<std::uint32_t>(*bits.word(v) >> (v.at[0] % 64));
+          auto const chunk = static_cast<std::uint32_t>(*bits.word(v) >> (v.at[0] % 64));
           for (int b = 0; b < count; ++b)
-            out[b] = static_cast<float>(static_cast<int>(half >> b & 1U));
+            out[b] = static_cast<float>(static_cast<int>(chunk >> b & 1U));
           out += count;
           i += count;
         }
@@ -116,7 +116,7 @@ class MaskSmoother {
                                            box.count() + 3 * blur_block<Exec>);
       }
     }
-    unpack_box(exec, lattice_, bits, box, done_.data());
+    unpack_box(exec, lattice_, bits, box, device_pointer<Exec>(done_));
     // The box is blurred as one long row. What that spoils is the margin, which is never read.
     std::int64_t spoiled = 0;
     for (int d = 2; d >= 0; --d) {
@@ -124,10 +124,10 @@ class MaskSmoother {
       if (radius(d) == 0) continue;
       spoiled += radius(d) * samples.stride[d];
       blur(exec, gaussians_[d], samples.stride[d], box.count() - 2 * spoiled,
-           done_.data() + spoiled, next_.data() + spoiled);
+           device_pointer<Exec>(done_) + spoiled, device_pointer<Exec>(next_) + spoiled);
       std::swap(done_, next_);
     }
-    samples.data = done_.data();
+    samples.data = device_pointer<Exec>(done_);
     return samples;
   }
 

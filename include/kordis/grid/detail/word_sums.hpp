@@ -3,23 +3,9 @@
 #include <cstdint>
 
 #include "kordis/grid/detail/bits.hpp"
+#include "kordis/grid/detail/sums.hpp"
 
 namespace kordis::detail {
-
-/// Several sums in one reduction.
-template <int N>
-struct Sums {
-  double values[N] = {};
-
-  KORDIS_INLINE double& operator[](int n) { return values[n]; }
-  KORDIS_INLINE void operator+=(Sums const& other) {
-    for (int n = 0; n < N; ++n) values[n] += other.values[n];
-  }
-  // Kokkos 3 joins threads' results through volatile references.
-  KORDIS_INLINE void operator+=(Sums const volatile& other) volatile {
-    for (int n = 0; n < N; ++n) values[n] = values[n] + other.values[n];
-  }
-};
 
 /// Calls `visit(word, sum)` for each word of the owned voxels in `box`.
 template <class Sum, class Exec, class Visit>

@@ -18,7 +18,8 @@ struct CrossedFace {
   int hole;  ///< that it borders, or -1
 };
 
-/// A double layer has no net flux, so each bounded piece of what is not the domain needs a source.
+/// A double layer has no net flux, so each bounded component of what is not the domain needs a
+/// source.
 struct FacesAndHoles {
   std::vector<CrossedFace> faces;   ///< in the order of their voxels
   std::vector<VoxelIndex> deepest;  ///< in each hole
@@ -29,18 +30,18 @@ class HoleFinder {
  public:
   /// The domain is the voxels whose bit is `domain_bit`.
   HoleFinder(BitGrid const& bits, VoxelBox const& box, int dimensions, int domain_bit)
-      : box_(box), dimensions_(dimensions), domain_bit_(domain_bit), piece_(box.count()) {
+      : box_(box), dimensions_(dimensions), domain_bit_(domain_bit), component_(box.count()) {
     for_each_voxel(
-        [&](VoxelIndex const& v) { piece(v) = bits[v] == domain_bit ? domain : unseen; });
+        [&](VoxelIndex const& v) { component(v) = bits[v] == domain_bit ? domain : unseen; });
   }
 
   FacesAndHoles find() {
     VoxelIndex const corner{{box_.first[0], box_.first[1], box_.first[2]}};
-    if (piece(corner) == unseen) flood({corner}, unbounded);
-    // The layer around the body is all one piece, and so what is left is bounded.
+    if (component(corner) == unseen) flood({corner}, unbounded);
+    // The layer around the body is all one component, and so what is left is bounded.
     int holes = 0;
     for_each_voxel([&](VoxelIndex const& v) {
-      if (piece(v) == unseen) flood({v}, holes++);
+      if (component(v) == unseen) flood({v}, holes++);
     });
 
     FacesAndHoles found;
@@ -48,10 +49,12 @@ class HoleFinder {
     for_each_voxel([&](VoxelIndex const& v) {
       for (int d = 0; d < dimensions_; ++d) {
         VoxelIndex const next = v.moved(d, 1);
-        if (next.at[d] == box_.last[d] || (piece(v) == domain) == (piece(next) == domain)) continue;
-        VoxelIndex const beyond = piece(v) == domain ? next : v;
-        found.faces.push_back({v, d, (piece(v) == domain) == (domain_bit_ == 1), piece(beyond)});
-        if (piece(beyond) >= 0) rims[piece(beyond)].push_back(beyond);
+        if (next.at[d] == box_.last[d] || (component(v) == domain) == (component(next) == domain))
+          continue;
+        VoxelIndex const beyond = component(v) == domain ? next : v;
+        found.faces.push_back(
+            {v, d, (component(v) == domain) == (domain_bit_ == 1), component(beyond)});
+        if (component(beyond) >= 0) rims[component(beyond)].push_back(beyond);
       }
     });
     for (auto& rim : rims) found.deepest.push_back(flood(std::move(rim), domain));
@@ -63,10 +66,10 @@ class HoleFinder {
   static constexpr int domain = -2;
   static constexpr int unseen = -3;
 
-  std::int32_t& piece(VoxelIndex const& v) {
-    return piece_[v.at[0] - box_.first[0] +
-                  box_.size(0) *
-                      (v.at[1] - box_.first[1] + box_.size(1) * (v.at[2] - box_.first[2]))];
+  std::int32_t& component(VoxelIndex const& v) {
+    return component_[v.at[0] - box_.first[0] +
+                      box_.size(0) *
+                          (v.at[1] - box_.first[1] + box_.size(1) * (v.at[2] - box_.first[2]))];
   }
 
   template <class Visit>
@@ -78,19 +81,19 @@ class HoleFinder {
     }
   }
 
-  /// Renames the piece that holds `front`, breadth first, and returns the last voxel reached.
+  /// Renames the component that holds `front`, breadth first, and returns the last voxel reached.
   VoxelIndex flood(std::deque<VoxelIndex> front, int name) {
     VoxelIndex last = front.front();
-    int const before = piece(last);
-    for (auto const& v : front) piece(v) = name;
+    int const before = component(last);
+    for (auto const& v : front) component(v) = name;
     for (; !front.empty(); front.pop_front()) {
       last = front.front();
       for (int side = 0; side < 2 * dimensions_; ++side) {
         int const d = side / 2;
         VoxelIndex const next = last.moved(d, side % 2 == 0 ? -1 : 1);
-        if (next.at[d] < box_.first[d] || next.at[d] == box_.last[d] || piece(next) != before)
+        if (next.at[d] < box_.first[d] || next.at[d] == box_.last[d] || component(next) != before)
           continue;
-        piece(next) = name;
+        component(next) = name;
         front.push_back(next);
       }
     }
@@ -100,7 +103,7 @@ class HoleFinder {
   VoxelBox box_;
   int dimensions_;
   int domain_bit_;
-  std::vector<std::int32_t> piece_;
+  std::vector<std::int32_t> component_;
 };
 
 template <class Exec>
@@ -109,7 +112,8 @@ FacesAndHoles find_faces(Exec const& exec, Lattice const& lattice, PackedBody<Ex
   if (packed.bounds.count() == 0) throw InputError("the body has no voxels");
   auto words = to_host(exec, packed.storage);
   BitGrid bits = packed.bits;
-  bits.words = words.data() + (packed.bits.words - packed.storage.data());
+  auto const origin = packed.bits.words - device_pointer<Exec>(packed.storage);
+  bits.words = words.data() + origin;  // host
   for (int d = 0; d < lattice.dimensions; ++d) {
     if (lattice.periodic[d] || lattice.owned.size(d) != lattice.size[d]) {
       throw InputError("Laplace's equation needs a whole grid with open edges");

@@ -40,6 +40,30 @@ struct HoleSource {
   double radius;  ///< the mean distance of the hole's nodes
 };
 
+/// The threads that share the sums for one target: one alone, or a team.
+struct OneThread {
+  KORDIS_INLINE static int rank() { return 0; }
+  KORDIS_INLINE static int size() { return 1; }
+  KORDIS_INLINE static double sum(double value) { return value; }
+  KORDIS_INLINE static double least(double value) { return value; }
+};
+
+template <class Team>
+struct TeamOfThreads {
+  Team const& team;
+
+  KORDIS_INLINE int rank() const { return team.team_rank(); }
+  KORDIS_INLINE int size() const { return team.team_size(); }
+  KORDIS_INLINE double sum(double value) const {
+    team.team_reduce(Kokkos::Sum<double>(value));
+    return value;
+  }
+  KORDIS_INLINE double least(double value) const {
+    team.team_reduce(Kokkos::Min<double>(value));
+    return value;
+  }
+};
+
 /// Nodes as kernels read them: one padded row for each quantity.
 template <int Width>
 struct DoubleLayer {
@@ -95,11 +119,14 @@ struct DoubleLayer {
 
   /// What the faces near `p` give beyond their nodes' terms, for the density less `local`. The
   /// search starts at node `i`, which is the nearest.
-  KORDIS_OUTLINED double near_panels(Vec3d const& p, std::int64_t i, double local) const {
+  template <class Threads>
+  KORDIS_OUTLINED double near_panels(Threads const& threads, Vec3d const& p, std::int64_t i,
+                                     double local) const {
     double const span = reach * norm(sorted_by) + 2;
     double sum = 0;
     for (int way = -1; way < 2; way += 2) {
-      for (std::int64_t j = way < 0 ? i - 1 : i; j >= 0 && j < count; j += way) {
+      for (std::int64_t j = (way < 0 ? i - 1 : i) + way * threads.rank(); j >= 0 && j < count;
+           j += way * threads.size()) {
         Vec3d const r = position(j) - p;
         if (way * dot(r, sorted_by) > span) break;
         double const square = dot(r, r);
@@ -114,7 +141,7 @@ struct DoubleLayer {
         sum += ((facing > 0 ? exact : -exact) - rough) * (density(j) - local);
       }
     }
-    return sum;
+    return threads.sum(sum);
   }
 
   /// Each is about 1 on its own hole. Outside a 2D body the sum must stay bounded.
@@ -135,8 +162,9 @@ struct DoubleLayer {
   }
 
   /// The potential at nodes `first` and on. Several share each load of the others.
-  template <int Targets>
-  KORDIS_INLINE void at_nodes(std::int64_t first, double (&values)[Targets]) const {
+  template <int Targets, class Threads>
+  KORDIS_INLINE void at_nodes(Threads const& threads, std::int64_t first,
+                              double (&values)[Targets]) const {
     Vec3d p[Targets];
     double own[Targets];
     Real sums[Targets];
@@ -146,29 +174,33 @@ struct DoubleLayer {
       own[t] = density(i);
       sums[t] = 0;
     }
-    for (std::int64_t j = 0; j < padded; j += Width) {
+    for (std::int64_t j = threads.rank() * Width; j < padded; j += threads.size() * Width) {
       KORDIS_UNROLL
       for (int t = 0; t < Targets; ++t) {
         sums[t] += weight(apart(p[t], j), j) * (load(density_row, j) - own[t]);
       }
     }
     for (int t = 0; t < Targets; ++t) {
-      values[t] = sum_of_lanes(sums[t]) + (is_interior ? own[t] : 0) + sources(p[t]);
-      if (panels != nullptr && first + t < count) values[t] += near_panels(p[t], first + t, own[t]);
+      values[t] = threads.sum(sum_of_lanes(sums[t])) + (is_interior ? own[t] : 0) + sources(p[t]);
+      if (panels != nullptr && first + t < count)
+        values[t] += near_panels(threads, p[t], first + t, own[t]);
     }
   }
 
-  KORDIS_INLINE std::int64_t nearest_node(Vec3d const& p) const {
-    Real least = apart(p, 0).square;
+  template <class Threads>
+  KORDIS_INLINE std::int64_t nearest_node(Threads const& threads, Vec3d const& p) const {
+    Real least = HUGE_VAL;
     Real where = 0;
-    for (std::int64_t j = Width; j < padded; j += Width) {
+    for (std::int64_t j = threads.rank() * Width; j < padded; j += threads.size() * Width) {
       Real const square = apart(p, j).square;
       where = select(square < least, Real(static_cast<double>(j)), where);
       least = min(square, least);
     }
     int best = 0;
     for (int lane = 1; lane < Width; ++lane) best = least[lane] < least[best] ? lane : best;
-    std::int64_t const node = static_cast<std::int64_t>(where[best]) + best;
+    bool const is_nearest = threads.least(least[best]) == least[best];
+    auto const node = static_cast<std::int64_t>(
+        threads.least(is_nearest ? where[best] + best : static_cast<double>(count)));
     return node < count ? node : count - 1;
   }
 
@@ -179,15 +211,16 @@ struct DoubleLayer {
 
   /// Near `p` a linear density is taken out, as by symmetry its true integral is zero. On whole
   /// faces the density is constant, and the slopes are zero.
-  KORDIS_INLINE double at_point(Vec3d const& p, Vec3d const* slopes) const {
-    std::int64_t const i = nearest_node(p);
+  template <class Threads>
+  KORDIS_INLINE double at_point(Threads const& threads, Vec3d const& p, Vec3d const* slopes) const {
+    std::int64_t const i = nearest_node(threads, p);
     Vec3d const off = p - position(i);
     Vec3d const slope = slopes[i];
     bool const is_near = dot(off, off) < reach * reach;
     double const local = density(i) + (is_near ? dot(slope, off) : 0);
     Real sum = 0;
     Real winding = 0;
-    for (std::int64_t j = 0; j < padded; j += Width) {
+    for (std::int64_t j = threads.rank() * Width; j < padded; j += threads.size() * Width) {
       Apart const r = apart(p, j);
       Real const w = weight(r, j);
       Real excess = load(density_row, j) - local;
@@ -196,38 +229,91 @@ struct DoubleLayer {
       winding += w;
     }
     double const whole = is_interior ? 1 : 0;
-    bool const is_astray = 9 * dot(off, off) > reach * reach && sum_of_lanes(winding) < whole - 0.5;
+    bool const is_astray =
+        9 * dot(off, off) > reach * reach && threads.sum(sum_of_lanes(winding)) < whole - 0.5;
     if (is_astray) return NAN;
-    return sum_of_lanes(sum) + whole * local + sources(p) +
-           (panels != nullptr && is_near ? near_panels(p, i, local) : 0);
+    double const distant = threads.sum(sum_of_lanes(sum));
+    return distant + whole * local + sources(p) +
+           (panels != nullptr && is_near ? near_panels(threads, p, i, local) : 0);
   }
 };
 
 template <class Exec>
 using LayerFor = DoubleLayer<pack_width<Exec, double>>;
 
+/// Too few targets to fill a GPU get a team each. With more, threads of their own are faster, as
+/// neighbours then read the same node at once.
+template <class Exec>
+bool wants_teams(Exec const& exec, std::int64_t targets) {
+  return 2 * targets < exec.concurrency();
+}
+
+template <class Exec>
+void layer_at_nodes_in_teams(Exec const& exec, LayerFor<Exec> const& layer, std::int64_t first,
+                             std::int64_t last, Array<double, Exec> const& values) {
+  using Policy = Kokkos::TeamPolicy<Exec, LightWeight>;
+  using Team = typename Policy::member_type;
+  constexpr int targets = 4;
+  if (last <= first) return;
+  Kokkos::parallel_for(
+      "kordis::potential::product",
+      Policy(exec, static_cast<int>((last - first + targets - 1) / targets), Kokkos::AUTO),
+      KOKKOS_LAMBDA(Team const& team) {
+        std::int64_t const i = first + std::int64_t{team.league_rank()} * targets;
+        double found[targets];
+        layer.at_nodes(TeamOfThreads<Team>{team}, i, found);
+        if (team.team_rank() > 0) return;
+        for (int t = 0; t < targets && i + t < last; ++t) values(i + t) = found[t];
+      });
+}
+
 /// Sets `values(i)` for nodes from `first` up to `last`.
 template <class Exec>
 void layer_at_nodes(Exec const& exec, LayerFor<Exec> const& layer, std::int64_t first,
                     std::int64_t last, Array<double, Exec> const& values) {
+  if constexpr (!runs_on_host<Exec>) {
+    if (wants_teams(exec, last - first))
+      return layer_at_nodes_in_teams(exec, layer, first, last, values);
+  }
   constexpr int targets = runs_on_host<Exec> ? 4 : 1;
   Kokkos::parallel_for(
       "kordis::potential::product", range(exec, (last - first + targets - 1) / targets),
       KOKKOS_LAMBDA(std::int64_t group) {
         std::int64_t const i = first + group * targets;
         double found[targets];
-        layer.at_nodes(i, found);
+        layer.at_nodes(OneThread{}, i, found);
         for (int t = 0; t < targets && i + t < last; ++t) values(i + t) = found[t];
+      });
+}
+
+template <class Exec, class Points, class Values>
+void layer_at_points_in_teams(Exec const& exec, LayerFor<Exec> const& layer,
+                              Array<Vec3d, Exec> const& slopes, Points const& points,
+                              Values const& values) {
+  using Policy = Kokkos::TeamPolicy<Exec, LightWeight>;
+  using Team = typename Policy::member_type;
+  if (length(points) == 0) return;
+  Kokkos::parallel_for(
+      "kordis::potential::evaluate", Policy(exec, points.extent_int(0), Kokkos::AUTO),
+      KOKKOS_LAMBDA(Team const& team) {
+        int const i = team.league_rank();
+        double const found = layer.at_point(TeamOfThreads<Team>{team}, load_row<double>(points, i),
+                                            device_pointer<Exec>(slopes));
+        if (team.team_rank() == 0) values(i) = static_cast<ValueOf<Values>>(found);
       });
 }
 
 template <class Exec, class Points, class Values>
 void layer_at_points(Exec const& exec, LayerFor<Exec> const& layer,
                      Array<Vec3d, Exec> const& slopes, Points const& points, Values const& values) {
+  if constexpr (!runs_on_host<Exec>) {
+    if (wants_teams(exec, length(points)))
+      return layer_at_points_in_teams(exec, layer, slopes, points, values);
+  }
   Kokkos::parallel_for(
       "kordis::potential::evaluate", range(exec, length(points)), KOKKOS_LAMBDA(std::int64_t i) {
         values(i) = static_cast<ValueOf<Values>>(
-            layer.at_point(load_row<double>(points, i), slopes.data()));
+            layer.at_point(OneThread{}, load_row<double>(points, i), device_pointer<Exec>(slopes)));
       });
 }
 

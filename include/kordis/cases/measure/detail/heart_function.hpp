@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kordis/cases/report.hpp"
+#include "kordis/grid/heart_function.hpp"
 
 namespace kordis::detail {
 
@@ -28,26 +29,25 @@ inline std::vector<double> volumes_of(cases::Summary const& regions, int frames,
   return volumes;
 }
 
-/// End diastole is the frame with the largest cavity, and end systole that with the smallest.
 inline void report_heart(HeartLabels const& heart, int frames, cases::Summary& summary,
                          cases::Reporter const& reporter) {
-  std::ptrdiff_t diastole = 0;
+  std::size_t diastole = 0;
   if (!heart.cavity.empty()) {
     auto const cavity = volumes_of(summary["regions"], frames, heart.cavity);
     summary["cavity_volume_ml"] = cavity;
-    diastole = std::max_element(cavity.begin(), cavity.end()) - cavity.begin();
-    auto const systole = std::min_element(cavity.begin(), cavity.end()) - cavity.begin();
-    double const stroke = cavity[diastole] - cavity[systole];
+    auto const pump = heart_function(cavity);
+    diastole = pump.end_diastolic_frame;
     if (frames > 1) {
       summary.update({{"end_diastolic_frame", diastole},
-                      {"end_systolic_frame", systole},
-                      {"end_diastolic_volume_ml", cavity[diastole]},
-                      {"end_systolic_volume_ml", cavity[systole]},
-                      {"stroke_volume_ml", stroke},
-                      {"ejection_fraction_percent", 100 * stroke / cavity[diastole]}});
-      reporter.note(text("end diastole ", cavity[diastole], " mL (frame ", diastole,
-                         "), end systole ", cavity[systole], " mL (frame ", systole,
-                         "), ejection fraction ", 100 * stroke / cavity[diastole], " %"));
+                      {"end_systolic_frame", pump.end_systolic_frame},
+                      {"end_diastolic_volume_ml", pump.end_diastolic_volume_ml},
+                      {"end_systolic_volume_ml", pump.end_systolic_volume_ml},
+                      {"stroke_volume_ml", pump.stroke_volume_ml},
+                      {"ejection_fraction_percent", pump.ejection_fraction_percent}});
+      reporter.note(text("end diastole ", pump.end_diastolic_volume_ml, " mL (frame ", diastole,
+                         "), end systole ", pump.end_systolic_volume_ml, " mL (frame ",
+                         pump.end_systolic_frame, "), ejection fraction ",
+                         pump.ejection_fraction_percent, " %"));
     } else {
       reporter.note(text("cavity ", cavity[0], " mL; an ejection fraction needs several frames"));
     }

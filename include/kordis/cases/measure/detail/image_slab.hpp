@@ -42,8 +42,7 @@ class ImageSlab {
       size_[axis] = static_cast<int>(end - first) + ghosts(layers - end);
       grid_.origin = point(vec(grid_.origin) + static_cast<double>(first) * vec(grid_.steps[axis]));
     }
-    if (Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible && first >= 0 &&
-        first + size_[axis] <= layers) {
+    if (runs_on_host<Exec> && first >= 0 && first + size_[axis] <= layers) {
       data_ += first * each;
       return;
     }
@@ -51,11 +50,11 @@ class ImageSlab {
     for (std::int64_t done = 0; done < size_[axis];) {
       std::int64_t const from = ((first + done) % layers + layers) % layers;
       std::int64_t const count = std::min(layers - from, size_[axis] - done);
-      copy_across<Kokkos::HostSpace, Memory>(exec, voxels + from * each, copy_.data() + done * each,
-                                             count * each);
+      copy_across<Kokkos::HostSpace, Memory>(
+          exec, voxels + from * each, device_pointer<Exec>(copy_) + done * each, count * each);
       done += count;
     }
-    data_ = copy_.data();
+    data_ = device_pointer<Exec>(copy_);
   }
 
   VoxelGrid const& grid() const { return grid_; }
@@ -85,7 +84,9 @@ auto with_body(View const& view, VoxelRule const& rule, Work const& work) {
 }
 
 /// The rule for the `height`s of another.
-inline VoxelRule rule_of_heights(VoxelRule const& rule) { return {rule.is_mask, -HUGE_VAL, 0}; }
+inline VoxelRule rule_of_heights(VoxelRule const& rule) {
+  return {rule.is_mask, /*low=*/-HUGE_VAL, /*high=*/0};
+}
 
 /// Collective.
 template <class Exec>
@@ -119,10 +120,12 @@ struct BodyHeights {
 
   BodyHeights(ImageVolume const& volume, VoxelRule const& of)
       : values(volume.image.voxel_count()), rule(rule_of_heights(of)) {
-    volume.visit([&](auto const* voxels) {
-      for (std::size_t at = 0; at < values.size(); ++at) values[at] = of.height(voxels[at]);
+    volume.visit([&](auto const* given) {
+      for (std::size_t at = 0; at < values.size(); ++at) values[at] = of.height(given[at]);
     });
   }
+
+  float const* voxels() const { return values.data(); }  // host
 };
 
 /// Collective. Where two masks only abut, the curve is the rim of their contact.
@@ -132,12 +135,12 @@ double curve_length(Exec const& exec, Communicator const& comm, io::Image const&
                     IntegralOptions const& options) {
   double length = 0;
   check_collectively(comm, [&] {
-    ImageSlab const a(exec, comm, image, first.values.data(), options);
-    ImageSlab const b(exec, comm, image, second.values.data(), options);
+    ImageSlab const a(exec, comm, image, first.voxels(), options);
+    ImageSlab const b(exec, comm, image, second.voxels(), options);
     length = with_body(a.view(), first.rule, [&](auto const& one) {
       return with_body(b.view(), second.rule, [&](auto const& other) {
         if (cut == nullptr) return line_integral(exec, a.grid(), one, other, UnitWeight{}, options);
-        ImageSlab const c(exec, comm, image, cut->values.data(), options);
+        ImageSlab const c(exec, comm, image, cut->voxels(), options);
         return cut_line_integral(exec, a.grid(), one, other, below(c.view()), UnitWeight{},
                                  options);
       });

@@ -64,9 +64,9 @@ struct RegionTable {
     out << join(columns, ",") << '\n';
     for (auto const& row : rows) {
       for (auto const& column : columns) {
-        auto const cell = row.value(column, cases::Summary());
-        if (!cell.is_null())
-          out << (cell.is_string() ? csv_text(cell.get<std::string>()) : cell.dump());
+        auto const field = row.value(column, cases::Summary());
+        if (!field.is_null())
+          out << (field.is_string() ? csv_text(field.get<std::string>()) : field.dump());
         out << (&column == &columns.back() ? '\n' : ',');
       }
     }
@@ -80,32 +80,32 @@ struct RegionTable {
          {"frame", "time_ms", "layer", "label", "iso", "volume_mm3", "area_mm2", "perimeter_mm",
           "edge_area_mm2", "edge_length_mm", "curve_length_mm", "centroid_x_mm", "centroid_y_mm",
           "centroid_z_mm", "name"}) {
-      std::vector<std::string> cells{column};
+      std::vector<std::string> fields{column};
       bool any = false;
-      std::size_t width = cells[0].size();
+      std::size_t width = fields[0].size();
       for (auto const& row : rows) {
-        auto const cell = row.value(column, cases::Summary());
-        any |= !cell.is_null();
-        cells.push_back(shown(cell));
-        width = std::max(width, cells.back().size());
+        auto const field = row.value(column, cases::Summary());
+        any |= !field.is_null();
+        fields.push_back(shown(field));
+        width = std::max(width, fields.back().size());
       }
       for (std::size_t k = 0; any && k < lines.size(); ++k) {
         lines[k] +=
-            std::string(cells[0] == "name" ? 2 : 2 + width - cells[k].size(), ' ') + cells[k];
+            std::string(fields[0] == "name" ? 2 : 2 + width - fields[k].size(), ' ') + fields[k];
       }
     }
     return lines;
   }
 
  private:
-  static std::string shown(cases::Summary const& cell) {
-    if (cell.is_number_float()) {
-      double const value = cell.get<double>();
+  static std::string shown(cases::Summary const& field) {
+    if (field.is_number_float()) {
+      double const value = field.get<double>();
       return std::abs(value) < 1e5 ? text(std::abs(value) < 1e-12 ? 0 : value)
                                    : text(std::fixed, std::setprecision(0), value);
     }
-    if (!cell.is_string()) return cell.is_null() ? "-" : cell.dump();
-    auto name = cell.get<std::string>();
+    if (!field.is_string()) return field.is_null() ? "-" : field.dump();
+    auto name = field.get<std::string>();
     std::replace_if(
         name.begin(), name.end(), [](unsigned char c) { return c < ' '; }, ' ');
     return name;

@@ -32,7 +32,7 @@ struct PotentialBody {
   /// Sets `size` to `extents`, and each voxel's height to `height_of(index)`.
   template <class Height>
   void fill(Point const& extents, Height const& height_of) {
-    // A voxel also takes a piece's name, a position and results.
+    // A voxel also takes a component's number, a position and results.
     require_memory(text("a grid of ", join(extents, " x "), " voxels"),
                    40 * extents[0] * extents[1] * extents[2],
                    "Use a larger spacing or a smaller margin.");
@@ -64,13 +64,13 @@ inline PotentialBody built_in_body(std::string const& name, std::optional<double
   if (h > 0.25)
     throw InputError(
         text("a spacing of ", h, " is too coarse for the ", shape, "; use 0.25 or less"));
-  double const half = std::ceil((1 + margin) / h - 1e-9) + 2;
+  double const reach = std::ceil((1 + margin) / h - 1e-9) + 2;
   bool const flat = body.dimensions == 2;
   VoxelGrid const grid = body.grid =
-      aligned_grid({h, h, h}, {-half * h, -half * h, flat ? 0 : -half * h});
+      aligned_grid({h, h, h}, {-reach * h, -reach * h, flat ? 0 : -reach * h});
   bool const is_hollow = shape == "ring" || shape == "shell";
   bool const is_torus = shape == "torus";
-  body.fill({2 * half + 1, 2 * half + 1, flat ? 1 : 2 * half + 1}, [&](auto const& v) {
+  body.fill({2 * reach + 1, 2 * reach + 1, flat ? 1 : 2 * reach + 1}, [&](auto const& v) {
     auto const p = voxel_centre(grid, v[0], v[1], v[2]);
     if (is_torus) return static_cast<float>(std::hypot(std::hypot(p.x, p.y) - 0.65, p.z) - 0.35);
     return static_cast<float>(is_hollow ? std::abs(norm(p) - 0.75) - 0.25 : norm(p) - 1);
