@@ -14,8 +14,12 @@ struct HeartSize {
   double edge_mm;
 };
 
-/// One fits in cache, and the other is several times beyond it.
-inline constexpr std::array<HeartSize, 2> heart_sizes{{{"/50k-tets", 3}, {"/2.4M-tets", 0.8}}};
+/// On a CPU one fits in cache, and the other is several times beyond it. A GPU needs the larger of
+/// those to outlast a launch, and far more to pass its cache.
+inline constexpr auto heart_sizes =
+    kordis::detail::runs_on_host<Exec>
+        ? std::array<HeartSize, 2>{{{"/50k-tets", 3}, {"/2.4M-tets", 0.8}}}
+        : std::array<HeartSize, 2>{{{"/2.4M-tets", 0.8}, {"/19M-tets", 0.4}}};
 
 /// An unstructured biventricle, ordered as the drivers order it.
 struct Heart {

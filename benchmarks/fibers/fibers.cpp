@@ -105,6 +105,8 @@ void add_fiber_benchmarks() {
       [](Fields& f) { h1_to_l2(f.exec, f.tets, f.at_points, f.in_tets); });
   add("fem/l2_to_h1", {24, 8, 0, 4},
       [](Fields& f) { l2_to_h1(f.exec, f.tets, f.in_tets, f.at_points); });
+  add("fem/l2_to_h1/4-columns", {48, 32, 0, 16},
+      [](Fields& f) { l2_to_h1(f.exec, f.tets, f.means, f.coordinates); });
   add("fibers/frames_from_gradients", {200, 0, 0, 120}, [](Fields& f) {
     frames_from_gradients(f.exec, f.means, f.gradients, FrameViews{f.fiber, f.sheet, f.normal});
   });
@@ -119,6 +121,7 @@ void add_fiber_benchmarks() {
     ventricular_coordinates(f.exec, f.points, f.tets, f.partition, f.fields, f.coordinates);
   });
   add("fibers/solve_fiber_fields", {16, 57}, [](Fields& f) { f.solve(driver::default_solver); });
-  add_bislerp("10k", 10'000);
+  if (detail::runs_on_host<Exec>) add_bislerp("10k", 10'000);
   add_bislerp("1M", 1'000'000);
+  if (!detail::runs_on_host<Exec>) add_bislerp("10M", 10'000'000);
 }

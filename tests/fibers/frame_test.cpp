@@ -35,18 +35,18 @@ TEST_CASE("bislerp meets its ends, and ignores signs and the world's axes", "[fi
     auto const a = frame_of(random_rotation(random));
     auto const b = frame_of(random_rotation(random));
     auto const world = random_rotation(random);
-    REQUIRE(frames_apart(bislerp(a, b, 0.0), a) < 1e-9);
-    REQUIRE(frames_apart(bislerp(a, b, 1.0), b) < 1e-9);
+    REQUIRE(frames_apart(bislerp(a, b, 0.0), a) < 1e-12);
+    REQUIRE(frames_apart(bislerp(a, b, 1.0), b) < 1e-12);
     auto const between = bislerp(a, b, 0.3);
-    REQUIRE(frames_apart(bislerp({-a.fiber, -a.sheet, a.normal}, b, 0.3), between) < 1e-9);
+    REQUIRE(frames_apart(bislerp({-a.fiber, -a.sheet, a.normal}, b, 0.3), between) < 1e-12);
     REQUIRE(frames_apart(bislerp(turned(world, a), turned(world, b), 0.3), turned(world, between)) <
-            1e-9);
+            1e-12);
   }
   auto const helix = [](double alpha) {
     return wall_frame<double>({0, 0, 1}, {1, 0, 0}, alpha, 0);
   };
-  CHECK(frames_apart(bislerp(helix(10), helix(50), 0.25), helix(20)) < 1e-9);
-  CHECK(frames_apart(bislerp(helix(70), helix(-70), 0.5), helix(90)) < 1e-9);
+  CHECK(frames_apart(bislerp(helix(10), helix(50), 0.25), helix(20)) < 2e-13);
+  CHECK(frames_apart(bislerp(helix(70), helix(-70), 0.5), helix(90)) < 2e-13);
 }
 
 TEST_CASE("A wall's frame follows its two angles, and is a frame without directions too",
@@ -56,7 +56,7 @@ TEST_CASE("A wall's frame follows its two angles, and is a frame without directi
   CHECK(norm(frame.sheet - Vec{0, -0.5, std::sqrt(0.75)}) < 1e-15);
   for (auto const& lost :
        {wall_frame<double>({}, {}, 60, 10), wall_frame<double>({1, 2, 3}, {2, 4, 6}, 60, 10)}) {
-    CHECK(dot(cross(lost.fiber, lost.sheet), lost.normal) == Near(1, 1e-14));
+    CHECK(dot(cross(lost.fiber, lost.sheet), lost.normal) == Near(1, 4e-15));
   }
 }
 
@@ -86,10 +86,9 @@ TEMPLATE_TEST_CASE("The separate kernels give the frames of the fused one", "[fi
   }
   FrameViews const separate{views.matrix(n, 3), views.matrix(n, 3), views.matrix(n, 3)};
   frames_from_gradients(Exec(), means, gradients, separate, angles);
-  CHECK(largest_difference(download(separate.fiber), download(fused.fiber)) <
-        10 * TestType::rounding);
+  CHECK(largest_difference(download(separate.fiber), download(fused.fiber)) < TestType::rounding);
   CHECK(frame_error(download(fused.fiber), download(fused.sheet), download(separate.normal)) <
-        10 * TestType::rounding);
+        TestType::rounding);
 }
 
 TEST_CASE("Each rule gives each wall its own angles", "[fibers]") {
@@ -108,15 +107,15 @@ TEST_CASE("Each rule gives each wall its own angles", "[fibers]") {
     FieldSample<double> const left{{depth, 1 - depth, 0, 0.9}, {out, -out, {}, up}};
     FieldSample<double> const right{{depth, 0, 1 - depth, 0.9}, {out, {}, -out, up}};
     FieldSample<double> const septum{{0, 1 - depth, depth, 0.9}, {{}, -out, out, up}};
-    CHECK(error(septum, options.septum, depth) < 1e-6);
+    CHECK(error(septum, options.septum, depth) < 1e-12);
     CHECK(fiber_region(right, options) == FiberRegion::right_wall);
     // Bayer's rule meets the angles only on the surfaces.
     if (options.rule == FiberRule::bayer && depth == 0.3) continue;
-    CHECK(error(left, options.left, depth) < 1e-6);
-    CHECK(error(right, options.right, depth) < 1e-6);
+    CHECK(error(left, options.left, depth) < 1e-12);
+    CHECK(error(right, options.right, depth) < 1e-12);
   }
   // There it goes the share 0.3 of the way from 60 degrees to the wall's 24.
   options = {{60, -60}};
   options.rule = FiberRule::bayer;
-  CHECK(error({{0.3, 0.7, 0, 0.9}, {out, -out, {}, up}}, {49.2, 49.2}, 0) < 1e-6);
+  CHECK(error({{0.3, 0.7, 0, 0.9}, {out, -out, {}, up}}, {49.2, 49.2}, 0) < 1e-12);
 }

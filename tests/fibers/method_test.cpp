@@ -8,6 +8,10 @@ using namespace kordis;
 
 namespace {
 
+/// All that differs from `Plain` at once, as the whole method is slow to compile for each kind.
+using FloatStrided =
+    ViewKind<float, std::uint64_t, Kokkos::LayoutStride, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+
 template <class Kind = Plain>
 Fibers fibers_of(TetMesh const& mesh, SurfaceTags const& tags = {},
                  FieldOptions const& options = {}, SolverOptions const& solving = {1e-11}) {
@@ -36,43 +40,45 @@ std::size_t nearest_point(TetMesh const& mesh, Vec const& place) {
 }  // namespace
 
 TEMPLATE_TEST_CASE("In a slab the fields and the helix angle are linear", "[fibers]", Plain,
-                   FloatRight, Strided) {
+                   FloatStrided) {
   auto const mesh = shaken_box({2, 3, 2}, 0.5);
   auto const result = fibers_of<TestType>(mesh, {{1}, {2}, {3}, {}, {5}});
   std::vector<double> fields;
   for (auto const& [x, y, z] : mesh.points)
     fields.insert(fields.end(), {z / 2, 1 - z / 2, 0, y / 3});
-  CHECK(largest_difference(result.fields, fields) < 1e-9 + TestType::rounding);
+  CHECK(largest_difference(result.fields, fields) < 5e-11 + TestType::rounding / 20);
   std::vector<double> fibers;
   for (auto const& tet : mesh.tets) {
     double const alpha = (60 - 60 * detail::centroid(mesh.points, tet).z) * pi / 180;
     fibers.insert(fibers.end(), {std::cos(alpha), std::sin(alpha), 0});
   }
-  CHECK(largest_difference(result.fiber, fibers) < 1e-8 + TestType::rounding);
+  CHECK(largest_difference(result.fiber, fibers) < 1e-10 + TestType::rounding / 4);
   for (std::size_t v = 0; v < mesh.points.size(); ++v) {
     auto const [x, y, z] = mesh.points[v];
     double const alpha = (60 - 60 * z) * pi / 180;
     REQUIRE(norm(row(result.point_fiber, v) - Vec{std::cos(alpha), std::sin(alpha), 0}) <
-            1e-8 + TestType::rounding);
-    REQUIRE(result.coordinates[4 * v + Coordinate::transmural] == Near(z / 2, 1e-5));
-    REQUIRE(result.coordinates[4 * v + Coordinate::apicobasal] == Near(y / 3, 1e-5));
+            1e-10 + TestType::rounding / 4);
+    REQUIRE(result.coordinates[4 * v + Coordinate::transmural] ==
+            Near(z / 2, 1e-10 + TestType::rounding / 20));
+    REQUIRE(result.coordinates[4 * v + Coordinate::apicobasal] ==
+            Near(y / 3, 1e-10 + TestType::rounding / 20));
   }
 }
 
 TEST_CASE("The apex is found at the epicardium's tip, or taken from a point", "[fibers]") {
   auto const mesh = make_ventricle(5);
   auto const found = fibers_of(mesh);
-  CHECK(norm(vec(found.report.apex.value()) - Vec{0, 0, -70}) < 1e-6);
+  CHECK(norm(vec(found.report.apex.value()) - Vec{0, 0, -70}) < 4e-11);
   auto const given = fibers_of(mesh, {}, {Point{0.3, 0.2, -71}});
-  CHECK(largest_difference(given.fields, found.fields) < 1e-9);
+  CHECK(largest_difference(given.fields, found.fields) < 1e-12);
 }
 
 TEST_CASE("Fibers move with the heart, whatever its pose, unit and numbering", "[fibers]") {
   auto const mesh = make_biventricle(4);
   auto const before = fibers_of(mesh);
   CHECK(before.flat_tets > 0);
-  CHECK(frame_error(before.fiber, before.sheet, before.normal) < 1e-13);
-  CHECK(frame_error(before.point_fiber, before.point_sheet, before.point_normal) < 1e-13);
+  CHECK(frame_error(before.fiber, before.sheet, before.normal) < 3e-14);
+  CHECK(frame_error(before.point_fiber, before.point_sheet, before.point_normal) < 3e-14);
   for (double const region : {1, 2, 3, 4})
     CHECK(std::count(before.region.begin(), before.region.end(), region) > 100);
 
@@ -97,6 +103,7 @@ TEST_CASE("Fibers move with the heart, whatever its pose, unit and numbering", "
   }
   auto const after = fibers_of(moved);
   std::vector<double> angles;
+  double moved_by = 0;
   for (std::size_t e = 0; e < mesh.tets.size(); ++e) {
     angles.push_back(degrees_between(rotated(turn, row(before.fiber, e)), row(after.fiber, e)));
   }
@@ -104,11 +111,45 @@ TEST_CASE("Fibers move with the heart, whatever its pose, unit and numbering", "
     angles.push_back(degrees_between(rotated(turn, row(before.point_fiber, v)),
                                      row(after.point_fiber, renumbered[v])));
     for (int const c : {Coordinate::transmural, Coordinate::apicobasal}) {
-      REQUIRE(after.coordinates[4 * renumbered[v] + c] ==
-              Near(before.coordinates[4 * v + c], 1e-4));
+      moved_by = worse(moved_by, std::abs(after.coordinates[4 * renumbered[v] + c] -
+                                          before.coordinates[4 * v + c]));
     }
   }
-  CHECK(percentile(angles, 100) < 0.01);
+  // The solver's tolerance allows this much, though it mostly takes the same steps.
+  CHECK(moved_by < 1e-8);
+  CHECK(percentile(angles, 100) < 1e-8);
+}
+
+TEST_CASE("Fibers and coordinates repeat to the last digit, however threads share the work",
+          "[fibers]") {
+  auto const mesh = make_biventricle(4);
+  auto const first = fibers_of(mesh);
+  auto const second = fibers_of(mesh);
+  CHECK(first.flat_tets > 0);
+  CHECK((first.fiber == second.fiber && first.point_fiber == second.point_fiber &&
+         first.coordinates == second.coordinates));
+
+  Plain views;
+  auto const points = views.upload(mesh.points);
+  auto const tets = views.upload<int>(mesh.tets);
+  auto const fields = views.matrix(mesh.points.size(), 4);
+  Plain::fill(fields, [&](std::size_t v, std::size_t c) { return first.fields[4 * v + c]; });
+  auto const whole = detail::survey_by_share(Exec(), points, tets, fields, 1);
+  auto const totals = whole.shells.totals(Exec());
+  double in_shells = 0;
+  for (std::size_t k = 0; k < totals.size(); k += 2) in_shells += totals[k];
+  CHECK(in_shells == Approx(volume(mesh)).epsilon(1e-13));
+  for (int const shares : {2, 3, 50}) {
+    auto const shared = detail::survey_by_share(Exec(), points, tets, fields, shares);
+    // A device may run some threads in vectors, which round differently.
+    CHECK(largest_difference(shared.shells.totals(Exec()), totals) <=
+          (detail::runs_on_host<Exec> ? 0 : 2e-11));
+    CHECK((download(shared.leftness) == download(whole.leftness)));
+  }
+  auto const by_point = detail::survey_by_point(Exec(), points, tets, fields);
+  CHECK(largest_difference(by_point.shells.totals(Exec()), totals) < 2e-11);
+  CHECK(largest_difference(download(by_point.volume), download(whole.volume)) < 1e-12);
+  CHECK(largest_difference(download(by_point.leftness), download(whole.leftness)) < 1e-13);
 }
 
 TEST_CASE("The fiber method says what is wrong", "[fibers]") {
@@ -142,8 +183,8 @@ TEST_CASE("On an ellipsoid the apicobasal coordinate is the length along a merid
   for (std::size_t v = 0; v < flags.size(); ++v) {
     if ((flags[v] & (OnSurface::epi | OnSurface::lv)) == 0) continue;
     double const wall = (flags[v] & OnSurface::epi) != 0 ? 10 : 0;
-    worst = std::max(worst, std::abs(coordinates[4 * v + Coordinate::apicobasal] -
-                                     meridian_share(22 + wall, 60 + wall, mesh.points[v][2])));
+    worst = worse(worst, std::abs(coordinates[4 * v + Coordinate::apicobasal] -
+                                  meridian_share(22 + wall, 60 + wall, mesh.points[v][2])));
   }
   CHECK(worst < 0.1);
 }
@@ -165,9 +206,9 @@ TEST_CASE("Coordinates and segments are where an anatomist has them", "[fibers]"
     CHECK(at(place, Coordinate::aha_segment) == segment);
   CHECK(at({0, -27, -8}, Coordinate::rotational_deg) == Near(90, 6));
   CHECK(at({0, 27, -8}, Coordinate::rotational_deg) == Near(270, 6));
-  CHECK(at({-21, 0, -5}, Coordinate::transmural) == Near(0, 1e-9));
+  CHECK(at({-21, 0, -5}, Coordinate::transmural) == Near(0, 1e-15));
   CHECK(at({-27, 0, -5}, Coordinate::transmural) > 0.7);
-  CHECK(at({-33, 0, -5}, Coordinate::transmural) == Near(0, 1e-9));
+  CHECK(at({-33, 0, -5}, Coordinate::transmural) == Near(0, 1e-15));
   CHECK(result.point_region[nearest_point(mesh, {-33, 0, -5})] == 3);
   CHECK(result.point_region[nearest_point(mesh, {-61, 0, -5})] == 2);
 }

@@ -1,3 +1,4 @@
+#include "kordis/mesh/detail/smoothing.hpp"
 #include "kordis/mesh/refine.hpp"
 #include "support/catch.hpp"
 #include "support/geometry.hpp"
@@ -9,7 +10,7 @@ namespace {
 double thinnest(TetMesh const& mesh) {
   double least = HUGE_VAL;
   for (auto const& tet : mesh.tets)
-    least = std::min(least, detail::least_altitude(mesh.points, tet));
+    least = -worse(-least, -detail::least_altitude(mesh.points, tet));
   return least;
 }
 
@@ -23,7 +24,7 @@ double area(TetMesh const& mesh, int tag) {
   return sum;
 }
 
-/// Conforming, in one piece, without holes, and with every boundary face tagged once.
+/// Conforming, connected, without holes, and with every boundary face tagged once.
 void check_solid(TetMesh const& mesh) {
   std::size_t const boundary = detail::boundary_faces(mesh).size();
   std::size_t const faces = (4 * mesh.tets.size() + boundary) / 2;
@@ -41,29 +42,29 @@ TEST_CASE("A slab has six tets a cube and six tagged sides", "[mesh]") {
   auto const slab = make_slab({2, 1.4, 0.6}, 0.2);
   CHECK(slab.points.size() == 11 * 8 * 4);
   CHECK(slab.tets.size() == 6 * 10 * 7 * 3);
-  CHECK(volume(slab) == Approx(2 * 1.4 * 0.6));
-  CHECK(area(slab, 1) == Approx(2 * 0.6));
-  CHECK(area(slab, 2) == Approx(2 * 1.4));
-  CHECK(area(slab, 6) == Approx(2 * 1.4 * 0.6));
+  CHECK(volume(slab) == Approx(2 * 1.4 * 0.6).epsilon(1e-13));
+  CHECK(area(slab, 1) == Approx(2 * 0.6).epsilon(1e-14));
+  CHECK(area(slab, 2) == Approx(2 * 1.4).epsilon(1e-14));
+  CHECK(area(slab, 6) == Approx(2 * 1.4 * 0.6).epsilon(1e-14));
   check_solid(slab);
 }
 
 TEST_CASE("A ventricle's boundary lies on its ellipsoids", "[mesh]") {
   auto const mesh = make_ventricle(1.5, 0.5);
   CHECK(volume(mesh) == Approx(2 * pi / 3 * (16 * 16 * 35 - 11 * 11 * 30)).epsilon(2e-3));
-  CHECK(area(mesh, 1) == Approx(pi * (16 * 16 - 11 * 11)).epsilon(1e-2));
+  CHECK(area(mesh, 1) == Approx(pi * (16 * 16 - 11 * 11)).epsilon(2e-3));
   auto const worst = [&](int tag, double across, double along) {
     double error = 0;
     for (auto const& triangle : mesh.surfaces.at(tag).triangles) {
       for (auto const v : triangle) {
         auto const& [x, y, z] = mesh.points[v];
-        error = std::max(error, std::abs(norm(Vec{x / across, y / across, z / along}) - 1));
+        error = worse(error, std::abs(norm(Vec{x / across, y / across, z / along}) - 1));
       }
     }
     return error;
   };
-  CHECK(worst(2, 16, 35) < 1e-9);
-  CHECK(worst(3, 11, 30) < 1e-9);
+  CHECK(worst(2, 16, 35) < 1e-11);
+  CHECK(worst(3, 11, 30) < 1e-11);
 }
 
 TEST_CASE("Generated hearts are solid and free of slivers at any size", "[mesh]") {
@@ -86,7 +87,7 @@ TEST_CASE("Refining keeps volume, tags and shape", "[mesh]") {
   CHECK(volume(fine) == Approx(volume(coarse)).epsilon(1e-12));
   CHECK(std::count(fine.tet_tags.begin() + 24, fine.tet_tags.begin() + 32, 9) == 8);
   for (int tag = 1; tag <= 4; ++tag) {
-    CHECK(area(fine, tag) == Approx(area(coarse, tag)).epsilon(1e-12));
+    CHECK(area(fine, tag) == Approx(area(coarse, tag)).epsilon(5e-14));
     CHECK(fine.surfaces.at(tag).name == coarse.surfaces.at(tag).name);
   }
   check_solid(fine);

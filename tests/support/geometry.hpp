@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kordis/core/quaternion.hpp"
+#include "kordis/mesh/detail/topology.hpp"
 #include "kordis/mesh/generate.hpp"
 
 using Vec = kordis::Vec3<double>;
@@ -22,11 +23,17 @@ inline double degrees_between(Vec const& a, Vec const& b) {
   return std::atan2(norm(cross(a, b)), std::abs(dot(a, b))) * 180 / pi;
 }
 
+/// Infinite if any value is NaN.
 inline double percentile(std::vector<double> values, double percent) {
+  if (std::any_of(values.begin(), values.end(), [](double x) { return std::isnan(x); }))
+    return HUGE_VAL;
   std::sort(values.begin(), values.end());
   return values.at(
       static_cast<std::size_t>(percent / 100 * static_cast<double>(values.size() - 1)));
 }
+
+/// The larger of two errors; unlike `std::max` it keeps a NaN, as infinity.
+inline double worse(double a, double b) { return std::isnan(a + b) ? HUGE_VAL : std::max(a, b); }
 
 inline kordis::Quaternion<double> random_rotation(std::mt19937& random) {
   std::normal_distribution<double> normal;
@@ -47,7 +54,7 @@ inline double frame_error(std::vector<double> const& fiber, std::vector<double> 
     Vec const s = row(sheet, i);
     double const error = std::abs(norm(f) - 1) + std::abs(norm(s) - 1) + std::abs(dot(f, s)) +
                          norm(cross(f, s) - row(normal, i));
-    worst = std::isnan(error) ? HUGE_VAL : std::max(worst, error);
+    worst = worse(worst, error);
   }
   return worst;
 }

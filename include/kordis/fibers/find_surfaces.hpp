@@ -1,161 +1,19 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-#include <cstdint>
-#include <map>
-#include <numeric>
-#include <utility>
-#include <vector>
-
+#include "kordis/core/detail/linkage.hpp"
+#include "kordis/core/error.hpp"
 #include "kordis/fibers/surfaces.hpp"
-#include "kordis/mesh/detail/heart_shape.hpp"
-#include "kordis/mesh/detail/topology.hpp"
 
 namespace kordis {
-namespace detail {
-
-/// The boundary of a mesh, as the flat cut and the sheets that remain without it.
-class CutBoundary {
- public:
-  struct Sheet {
-    std::vector<Triangle> triangles;
-    double area = 0;
-    double volume = 0;  ///< that it closes with the plane; negative for a cavity
-
-    double roundness() const { return volume * volume / (area * area * area); }
-  };
-
-  explicit CutBoundary(TetMesh const& mesh) : points_(mesh.points) {
-    for (auto const& triangle : boundary_faces(mesh)) {
-      auto const a = vec(points_[triangle[0]]);
-      auto const twice = cross(vec(points_[triangle[1]]) - a, vec(points_[triangle[2]]) - a);
-      faces_.push_back({triangle, centroid(points_, triangle), normalized(twice), norm(twice) / 2});
-      area_ += faces_.back().area;
-    }
-    // Remeshing leaves a cut a little uneven.
-    slack_ = 0.4 * std::sqrt(area_ / static_cast<double>(faces_.size()));
-    double widest = 0;
-    for (std::size_t k = 0; k < faces_.size(); k += faces_.size() / 2000 + 1) {
-      Face plane = faces_[k];
-      if (!has_all_behind(plane, 10)) continue;
-      for (int round = 0; round < 3; ++round) plane = fit_to(plane);
-      if (!(plane.area > widest) || !has_all_behind(plane, 2)) continue;
-      widest = plane.area;
-      plane_ = plane;
-    }
-  }
-
-  Sheet cut() const {
-    Sheet sheet;
-    for (auto const& face : faces_) {
-      if (lies_in(face, plane_)) add(sheet, face);
-    }
-    return sheet;
-  }
-
-  /// Those of over a fiftieth of the boundary, in descending order of volume.
-  std::vector<Sheet> sheets() const {
-    std::vector<std::size_t> parent(faces_.size());
-    std::iota(parent.begin(), parent.end(), std::size_t{0});
-    auto const root = [&](std::size_t k) {
-      while (parent[k] != k) k = parent[k] = parent[parent[k]];
-      return k;
-    };
-    std::vector<std::pair<std::pair<std::int32_t, std::int32_t>, std::size_t>> edges;
-    for (std::size_t k = 0; k < faces_.size(); ++k) {
-      if (lies_in(faces_[k], plane_)) continue;
-      auto const& corners = faces_[k].corners;
-      for (int c = 0; c < 3; ++c)
-        edges.emplace_back(std::minmax(corners[c], corners[(c + 1) % 3]), k);
-    }
-    std::sort(edges.begin(), edges.end());
-    for (std::size_t i = 1; i < edges.size(); ++i) {
-      if (edges[i].first == edges[i - 1].first)
-        parent[root(edges[i].second)] = root(edges[i - 1].second);
-    }
-    std::map<std::size_t, Sheet> by_root;
-    for (std::size_t k = 0; k < faces_.size(); ++k) {
-      if (!lies_in(faces_[k], plane_)) add(by_root[root(k)], faces_[k]);
-    }
-    std::vector<Sheet> large;
-    for (auto& entry : by_root) {
-      if (entry.second.area > area_ / 50) large.push_back(std::move(entry.second));
-    }
-    std::sort(large.begin(), large.end(), [](auto& a, auto& b) { return a.volume > b.volume; });
-    return large;
-  }
-
- private:
-  struct Face {
-    Triangle corners{};
-    Vec3<double> centre;
-    Vec3<double> normal;
-    double area = 0;
-  };
-
-  bool has_all_behind(Face const& plane, double slacks) const {
-    return std::all_of(faces_.begin(), faces_.end(), [&](Face const& face) {
-      return dot(face.centre - plane.centre, plane.normal) <= slacks * slack_;
-    });
-  }
-
-  bool lies_in(Face const& face, Face const& plane) const {
-    return dot(face.normal, plane.normal) > 0.8 &&
-           std::abs(dot(face.centre - plane.centre, plane.normal)) < slack_;
-  }
-
-  /// The mean of the faces in a plane, with their total area.
-  Face fit_to(Face const& plane) const {
-    Face sum;
-    for (auto const& face : faces_) {
-      if (!lies_in(face, plane)) continue;
-      sum = {{},
-             sum.centre + face.area * face.centre,
-             sum.normal + face.area * face.normal,
-             sum.area + face.area};
-    }
-    // A rounded tip also fits a plane, but not with all normals alike.
-    bool const is_flat = norm(sum.normal) > 0.99 * sum.area;
-    return {{}, (1 / sum.area) * sum.centre, normalized(sum.normal), is_flat ? sum.area : 0};
-  }
-
-  void add(Sheet& sheet, Face const& face) const {
-    sheet.triangles.push_back(face.corners);
-    sheet.area += face.area;
-    sheet.volume += face.area * dot(face.centre - plane_.centre, face.normal) / 3;
-  }
-
-  std::vector<Point> const& points_;
-  std::vector<Face> faces_;
-  double area_ = 0;
-  double slack_ = 0;
-  Face plane_;
-};
-
-}  // namespace detail
 
 /// For one or two ventricles that are cut at a plane: finds the base, the epicardium and the
-/// endocardia, and adds them to the mesh under unused tags. The rounder cavity is the left one.
-inline SurfaceTags find_surfaces(TetMesh& mesh) {
-  using namespace detail;
-  CutBoundary const boundary(mesh);
-  auto sheets = boundary.sheets();
-  if (sheets.size() < 2 || sheets.size() > 3 || sheets[1].volume > 0) {
-    throw InputError("no base plane parts the boundary into an epicardium and one or two cavities");
-  }
-  if (sheets.size() == 3 && sheets[2].roundness() > sheets[1].roundness()) {
-    std::swap(sheets[1], sheets[2]);
-  }
-  sheets.insert(sheets.begin(), boundary.cut());
-  std::vector<int> tags[4];
-  int tag = 1;
-  for (std::size_t k = 0; k < sheets.size(); ++k) {
-    while (mesh.surfaces.count(tag) > 0) ++tag;
-    mesh.surfaces[tag] = {generated_names[base_tag + k], std::move(sheets[k].triangles)};
-    tags[k] = {tag};
-  }
-  return {tags[0], tags[1], tags[2], tags[3]};
-}
+/// endocardia, and adds them to the mesh under unused tags, which it returns. The rounder cavity is
+/// the left one. Runs on the host, on a whole mesh.
+/// \throws InputError if no plane parts the boundary in that way
+KORDIS_ONCE SurfaceTags find_surfaces(TetMesh& mesh);
 
 }  // namespace kordis
+
+#ifndef KORDIS_COMPILED
+#include "kordis/fibers/detail/find_surfaces_definitions.hpp"
+#endif

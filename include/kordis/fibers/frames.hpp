@@ -1,10 +1,7 @@
 #pragma once
 
-#include <cmath>
 #include <cstdint>
 
-#include "kordis/core/detail/views.hpp"
-#include "kordis/fem/tet.hpp"
 #include "kordis/fibers/rule.hpp"
 #include "kordis/parallel/partition.hpp"
 
@@ -15,204 +12,57 @@ namespace kordis {
 template <class Vectors,
           class Regions = Kokkos::View<std::uint8_t*, typename Vectors::memory_space>>
 struct FrameViews {
-  Vectors fiber;
-  Vectors sheet = {};
-  Vectors normal = {};
-  Regions region = {};
+  Vectors fiber;        ///< unit vectors; the only view that is required
+  Vectors sheet = {};   ///< unit vectors
+  Vectors normal = {};  ///< fiber x sheet
+  Regions region = {};  ///< the values of `FiberRegion`
 };
 
+/// Deduces the types from one to three views of vectors.
 template <class Vectors, class... More>
 FrameViews(Vectors, More...) -> FrameViews<Vectors>;
+/// Deduces the types from all four views.
 template <class Vectors, class Regions>
 FrameViews(Vectors, Vectors, Vectors, Regions) -> FrameViews<Vectors, Regions>;
 
+/// What `tet_frames` found.
 struct FrameReport {
   /// Over all ranks, the tets in which a field is flat, and which took neighbours' directions.
   std::int64_t flat_tets = 0;
 };
 
-namespace detail {
-
-template <class Exec, class Vectors, class Regions>
-void require_frames(FrameViews<Vectors, Regions> const& out, std::int64_t count,
-                    FiberOptions const& options) {
-  static_assert(usable_views<Exec, 2, Vectors> && usable_views<Exec, 1, Regions>);
-  require_shape("fiber", out.fiber, count, 3);
-  if (out.sheet.extent(0) > 0) require_shape("sheet", out.sheet, count, 3);
-  if (out.normal.extent(0) > 0) require_shape("normal", out.normal, count, 3);
-  if (out.region.extent(0) > 0) require_extent("region", out.region, 0, count);
-  for (auto const& wall : {options.left, options.right, options.septum}) {
-    if (!std::isfinite(wall.alpha_endo_deg + wall.alpha_epi_deg + wall.beta_endo_deg +
-                       wall.beta_epi_deg)) {
-      throw InputError("the fiber angles must be finite");
-    }
-  }
-  require_not_negative("the septum's threshold", options.septum_threshold_per_mm);
-  require_not_negative("the walls' threshold", options.wall_threshold_per_mm);
-}
-
-template <class Exec, class Points, class Tets, class Fields>
-void require_fields(Points const& points, Tets const& tets, Partition const& partition,
-                    Fields const& fields) {
-  static_assert(usable_views<Exec, 2, Fields>);
-  require_mesh<Exec>(points, tets);
-  require_extent("points", points, 0, partition.local_points());
-  require_shape("fields", fields, partition.local_points(), FiberField::count);
-}
-
-template <class Out, class Real>
-KORDIS_INLINE void store_region(Out const& out, std::int64_t i, FieldSample<Real> const& sample,
-                                FiberOptions const& options) {
-  if (out.region.extent(0) == 0) return;
-  out.region(i) = static_cast<ValueOf<decltype(out.region)>>(fiber_region(sample, options));
-}
-
-template <class Out, class Real>
-KORDIS_INLINE void store_axes(Out const& out, std::int64_t i, FieldSample<Real> const& sample,
-                              FiberOptions const& options) {
-  Frame<Real> const frame = fiber_frame(sample, options);
-  store_row(out.fiber, i, frame.fiber);
-  if (out.sheet.extent(0) > 0) store_row(out.sheet, i, frame.sheet);
-  if (out.normal.extent(0) > 0) store_row(out.normal, i, frame.normal);
-}
-
-template <class Out, class Real>
-KORDIS_INLINE void store_frame(Out const& out, std::int64_t i, FieldSample<Real> const& sample,
-                               FiberOptions const& options) {
-  store_axes(out, i, sample, options);
-  store_region(out, i, sample, options);
-}
-
-template <class Real>
-struct TetSample : FieldSample<Real> {
-  bool flat_across;  ///< the three transmural fields are all constant here
-  bool flat_along;   ///< the apicobasal field is
-};
-
-template <class Real, class Points, class Tets, class Fields>
-KORDIS_INLINE TetSample<Real> sample_tet(Points const& points, Tets const& tets,
-                                         Fields const& fields, std::int64_t e) {
-  auto const tet = linear_tet<Real>(points, tets, e);
-  TetSample<Real> sample;
-  Real spread[FiberField::count];
-  KORDIS_UNROLL
-  for (int f = 0; f < FiberField::count; ++f) {
-    Real const a = fields(tets(e, 0), f);
-    Real const b = fields(tets(e, 1), f);
-    Real const c = fields(tets(e, 2), f);
-    Real const d = fields(tets(e, 3), f);
-    sample.value[f] = (a + b + c + d) / 4;
-    sample.gradient[f] = tet.gradient(a, b, c, d);
-    spread[f] = math::fabs(b - a) + math::fabs(c - a) + math::fabs(d - a);
-  }
-  // Differences this small are the solver's error, not a direction.
-  sample.flat_across = spread[FiberField::phi_lv] + spread[FiberField::phi_rv] < Real(1e-5);
-  sample.flat_along = spread[FiberField::psi_ab] < Real(1e-9);
-  return sample;
-}
-
-/// Redoes the tets flagged in `is_flat` with the gradients of the tets that share their corners.
-template <class Real, class Exec, class Points, class Tets, class Fields, class Out>
-void mend_flat_tets(Exec const& exec, Points const& points, Tets const& tets,
-                    Partition const& partition, Fields const& fields,
-                    Array<std::uint8_t, Exec> const& is_flat, Out const& out,
-                    FiberOptions const& options) {
-  auto const flat = indices_where(
-      exec, "kordis::fibers::flat_tets", length(tets),
-      KOKKOS_LAMBDA(std::int64_t e) { return is_flat(e) != 0; });
-  auto const uses = zeros<Array<int, Exec>>(exec, "kordis::fibers::flat_corners", length(points));
-  Kokkos::parallel_for(
-      "kordis::fibers::mark_flat_corners", range(exec, length(flat)),
-      KOKKOS_LAMBDA(std::int64_t i) {
-        for (int k = 0; k < 4; ++k) Kokkos::atomic_add(&uses(tets(flat(i), k)), 1);
-      });
-  combine_shared(exec, partition.data().halo, uses);
-
-  auto const sums = zeros<Rows<Real, 3 * FiberField::count, Exec>>(
-      exec, "kordis::fibers::corner_gradients", length(points));
-  Kokkos::parallel_for(
-      "kordis::fibers::sum_corner_gradients", range(exec, length(tets)),
-      KOKKOS_LAMBDA(std::int64_t e) {
-        for (int k = 0; k < 4; ++k) {
-          if (uses(tets(e, k)) == 0) continue;
-          auto const sample = sample_tet<Real>(points, tets, fields, e);
-          KORDIS_UNROLL
-          for (int c = 0; c < 3 * FiberField::count; ++c) {
-            Kokkos::atomic_add(&sums(tets(e, k), c), sample.gradient[c / 3][c % 3]);
-          }
-        }
-      });
-  combine_shared(exec, partition.data().halo, sums);
-
-  Kokkos::parallel_for(
-      "kordis::fibers::mend_flat_tets", range(exec, length(flat)), KOKKOS_LAMBDA(std::int64_t i) {
-        auto sample = sample_tet<Real>(points, tets, fields, flat(i));
-        KORDIS_UNROLL
-        for (int f = 0; f < FiberField::count; ++f) {
-          if (!(f == FiberField::psi_ab ? sample.flat_along : sample.flat_across)) continue;
-          for (int k = 0; k < 4; ++k) {
-            auto const v = tets(flat(i), k);
-            sample.gradient[f] += {sums(v, 3 * f), sums(v, 3 * f + 1), sums(v, 3 * f + 2)};
-          }
-        }
-        store_frame(out, flat(i), sample, options);
-      });
-}
-
-}  // namespace detail
-
-/// Frames from fields that are already in tets or at points: `values` is (n, 4) and `gradients`
-/// (n, 4, 3), by `FiberField`. `tet_frames` does the same in one pass from the fields at points.
+/// Frames from fields that are already in tets or at points. `tet_frames` does the same in one pass
+/// from the fields at points.
+///
+/// \param exec      where to run
+/// \param values    (n, 4), by `FiberField`
+/// \param gradients (n, 4, 3), per mm
+/// \param out       n frames, written
+/// \param options   the rule and the angles
+/// \throws InputError for a wrong extent, an angle that is not finite, or a negative threshold
+///
+/// Not collective. Allocates nothing, and may return before the kernel ends.
 template <class Exec, class Values, class Gradients, class Vectors, class Regions>
 void frames_from_gradients(Exec const& exec, Values const& values, Gradients const& gradients,
                            FrameViews<Vectors, Regions> const& out,
-                           FiberOptions const& options = {}) {
-  static_assert(detail::usable_views<Exec, 2, Values> && detail::usable_views<Exec, 3, Gradients>);
-  detail::require_extent("values", values, 1, FiberField::count);
-  detail::require_shape("gradients", gradients, detail::length(values), FiberField::count);
-  detail::require_extent("gradients", gradients, 2, 3);
-  detail::require_frames<Exec>(out, detail::length(values), options);
-  using Real = std::common_type_t<detail::ValueOf<Values>, detail::ValueOf<Gradients>>;
-  Kokkos::parallel_for(
-      "kordis::fibers::frames_from_gradients", detail::range(exec, detail::length(values)),
-      KOKKOS_LAMBDA(std::int64_t i) {
-        FieldSample<Real> sample;
-        KORDIS_UNROLL
-        for (int f = 0; f < FiberField::count; ++f) {
-          sample.value[f] = values(i, f);
-          sample.gradient[f] = {gradients(i, f, 0), gradients(i, f, 1), gradients(i, f, 2)};
-        }
-        detail::store_frame(out, i, sample, options);
-      });
-}
+                           FiberOptions const& options = {});
 
-/// Collective. The frame in each local tet, from the `fields` of `solve_fiber_fields`.
+/// Collective. The frame in each local tet.
+///
+/// \param exec      where to run
+/// \param points    (n, 3): this rank's, in mm
+/// \param tets      (m, 4): this rank's
+/// \param partition which points the ranks share
+/// \param fields    (n, 4), from `solve_fiber_fields`
+/// \param out       m frames, written
+/// \param options   the rule and the angles
+/// \return how many tets had no direction of their own
+/// \throws InputError for a wrong extent, an angle that is not finite, or a negative threshold
 template <class Exec, class Points, class Tets, class Fields, class Vectors, class Regions>
 FrameReport tet_frames(Exec const& exec, Points const& points, Tets const& tets,
                        Partition const& partition, Fields const& fields,
-                       FrameViews<Vectors, Regions> const& out, FiberOptions const& options = {}) {
-  detail::check_collectively(partition.communicator(), [&] {
-    detail::require_fields<Exec>(points, tets, partition, fields);
-    detail::require_frames<Exec>(out, detail::length(tets), options);
-  });
-  using Real = std::common_type_t<detail::ValueOf<Points>, detail::ValueOf<Fields>>;
-  auto const is_flat = detail::uninitialized<detail::Array<std::uint8_t, Exec>>(
-      exec, "kordis::fibers::is_flat", detail::length(tets));
-  std::int64_t flat = 0;
-  Kokkos::parallel_reduce(
-      "kordis::fibers::tet_frames", detail::range(exec, detail::length(tets)),
-      KOKKOS_LAMBDA(std::int64_t e, std::int64_t & count) {
-        auto const sample = detail::sample_tet<Real>(points, tets, fields, e);
-        is_flat(e) = sample.flat_across || sample.flat_along ? 1 : 0;
-        count += is_flat(e);
-        detail::store_frame(out, e, sample, options);
-      },
-      flat);
-  flat = detail::all_reduce(partition.communicator(), flat, detail::Reduction::sum);
-  if (flat > 0) {
-    detail::mend_flat_tets<Real>(exec, points, tets, partition, fields, is_flat, out, options);
-  }
-  return {flat};
-}
+                       FrameViews<Vectors, Regions> const& out, FiberOptions const& options = {});
 
 }  // namespace kordis
+
+#include "kordis/fibers/detail/frames.hpp"

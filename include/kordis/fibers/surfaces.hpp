@@ -10,19 +10,26 @@ namespace kordis {
 /// Flags that say which surfaces a point lies on. A single ventricle has no `rv`. `apex` is
 /// optional. Where the wall's surfaces touch, `epi` wins over `lv`, and `lv` over `rv`.
 struct OnSurface {
-  enum : std::uint8_t { base = 1, epi = 2, lv = 4, rv = 8, apex = 16 };
+  /// Combine them with `|`.
+  enum : std::uint8_t {
+    base = 1,   ///< the cut, or the rings of the valves
+    epi = 2,    ///< the epicardium
+    lv = 4,     ///< the left endocardium
+    rv = 8,     ///< the right endocardium
+    apex = 16,  ///< where the apicobasal field is 0
+  };
 };
 
 /// The tags that make up each surface.
 struct SurfaceTags {
-  std::vector<int> base = {1};
-  std::vector<int> epi = {2};
-  std::vector<int> lv = {3};
-  std::vector<int> rv = {4};
-  std::vector<int> apex = {};
+  std::vector<int> base = {1};  ///< the cut, or the rings of the valves
+  std::vector<int> epi = {2};   ///< the epicardium
+  std::vector<int> lv = {3};    ///< the left endocardium
+  std::vector<int> rv = {4};    ///< the right endocardium, if there is one
+  std::vector<int> apex = {};   ///< may be empty
 };
 
-/// The flags of each point of a mesh. Tags that the mesh lacks mark nothing.
+/// The `OnSurface` flags of each point of a mesh. Tags that the mesh lacks mark nothing.
 inline std::vector<std::uint8_t> surface_flags(TetMesh const& mesh, SurfaceTags const& tags = {}) {
   std::vector<std::uint8_t> flags(mesh.points.size(), 0);
   auto const mark = [&](std::vector<int> const& surface, std::uint8_t flag) {

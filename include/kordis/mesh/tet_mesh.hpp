@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <cmath>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -11,59 +10,32 @@
 
 namespace kordis {
 
+/// The numbers of a tetrahedron's corners, from 0, in either orientation.
 using Tet = std::array<std::int32_t, 4>;
+/// The numbers of a triangle's corners, from 0.
 using Triangle = std::array<std::int32_t, 3>;
 
+/// The triangles that share a tag.
 struct Surface {
-  std::string name;
-  std::vector<Triangle> triangles;
+  std::string name;                 ///< may be empty
+  std::vector<Triangle> triangles;  ///< faces of the mesh's tets
 };
 
 /// A whole tagged mesh on the host, as files and generators give it. Kernels take views instead.
 struct TetMesh {
-  std::vector<Point> points;
-  std::vector<Tet> tets;
+  std::vector<Point> points;                ///< in mm
+  std::vector<Tet> tets;                    ///< corners among `points`
   std::vector<std::int32_t> tet_tags;       ///< one for each tet; 0 is no tag
   std::map<int, std::string> volume_names;  ///< by tag
   std::map<int, Surface> surfaces;          ///< by tag
 };
 
-namespace detail {
+/// The sum of the tets' volumes, whatever their orientation, in mm^3.
+inline double volume(TetMesh const& mesh);
 
-inline constexpr int tet_edges[6][2] = {{0, 1}, {0, 2}, {0, 3}, {1, 2}, {1, 3}, {2, 3}};
-
-/// Face k lies opposite corner k, and points outward if the tet's signed volume is positive.
-inline constexpr int tet_faces[4][3] = {{1, 2, 3}, {0, 3, 2}, {0, 1, 3}, {0, 2, 1}};
-
-inline double signed_volume(std::vector<Point> const& points, Tet const& tet) {
-  auto const a = vec(points[tet[0]]);
-  return dot(vec(points[tet[1]]) - a, cross(vec(points[tet[2]]) - a, vec(points[tet[3]]) - a)) / 6;
-}
-
-template <std::size_t N>
-Vec3<double> centroid(std::vector<Point> const& points, std::array<std::int32_t, N> const& cell) {
-  Vec3<double> sum;
-  for (auto const v : cell) sum += vec(points[v]);
-  return (1.0 / N) * sum;
-}
-
-}  // namespace detail
-
-inline double volume(TetMesh const& mesh) {
-  double sum = 0;
-  for (auto const& tet : mesh.tets) sum += std::abs(detail::signed_volume(mesh.points, tet));
-  return sum;
-}
-
-/// The mean over tets of their six edge lengths.
-inline double mean_edge_length(TetMesh const& mesh) {
-  double sum = 0;
-  for (auto const& tet : mesh.tets) {
-    for (auto const& [a, b] : detail::tet_edges) {
-      sum += norm(detail::vec(mesh.points[tet[a]]) - detail::vec(mesh.points[tet[b]]));
-    }
-  }
-  return mesh.tets.empty() ? 0 : sum / (6.0 * static_cast<double>(mesh.tets.size()));
-}
+/// The mean over tets of their six edge lengths, in mm; 0 for an empty mesh.
+inline double mean_edge_length(TetMesh const& mesh);
 
 }  // namespace kordis
+
+#include "kordis/mesh/detail/elements.hpp"

@@ -22,10 +22,11 @@ void visit_corners_by_point(Exec const& exec, char const* label, Tets const& tet
 }
 
 /// For a CPU: each thread has a share of the points, and computes the tets that touch it once.
+/// Shares start at multiples of `granule`.
 template <class Exec, class Tets, class Compute, class Use>
 void visit_corners_by_share(Exec const& exec, char const* label, Tets const& tets,
                             std::int64_t points, Compute const& compute, Use const& use,
-                            std::int64_t shares) {
+                            std::int64_t shares, std::int64_t granule = 1) {
   // In a mesh that is ordered for locality, most batches lie outside most shares.
   constexpr std::int64_t batch = 256;
   std::int64_t const count = length(tets);
@@ -50,8 +51,9 @@ void visit_corners_by_share(Exec const& exec, char const* label, Tets const& tet
 
   Kokkos::parallel_for(
       label, range(exec, shares), KOKKOS_LAMBDA(std::int64_t share) {
-        std::int64_t const first = points * share / shares;
-        std::int64_t const last = points * (share + 1) / shares;
+        std::int64_t const granules = (points + granule - 1) / granule;
+        std::int64_t const first = granules * share / shares * granule;
+        std::int64_t const last = granules * (share + 1) / shares * granule;
         auto const is_mine = [&](std::int64_t v) { return v >= first && v < last; };
         for (std::int64_t b = 0; b < length(reach); ++b) {
           if (reach(b, 1) < first || reach(b, 0) >= last) continue;
@@ -84,14 +86,14 @@ void visit_corners(Exec const& exec, char const* label, Tets const& tets, std::i
   }
 }
 
-/// For each point, the sum of a column of `in_tets` over the tets around it, and their count.
+/// For each point, the sum of `in_tets` over the tets around it, and their count.
 template <class Exec, class Tets, class InTets>
 Rows<double, 2, Exec> sums_and_counts(Exec const& exec, Tets const& tets, std::int64_t points,
-                                      InTets const& in_tets, int column = 0) {
+                                      InTets const& in_tets) {
   auto const sums = zeros<Rows<double, 2, Exec>>(exec, "kordis::fem::sums", points);
   visit_corners(
       exec, "kordis::fem::sum_around_points", tets, points,
-      KOKKOS_LAMBDA(std::int64_t e) { return static_cast<double>(entry(in_tets, e, column)); },
+      KOKKOS_LAMBDA(std::int64_t e) { return static_cast<double>(entry(in_tets, e, 0)); },
       KOKKOS_LAMBDA(std::int64_t v, double value) {
         sums(v, 0) += value;
         sums(v, 1) += 1;

@@ -8,7 +8,7 @@
 
 #include "kordis/core/detail/views.hpp"
 #include "kordis/fem/detail/checks.hpp"
-#include "kordis/fem/detail/pieces.hpp"
+#include "kordis/fem/detail/components.hpp"
 #include "kordis/fibers/surfaces.hpp"
 #include "kordis/parallel/partition.hpp"
 
@@ -74,15 +74,16 @@ Boundary<Exec> make_boundary(Exec const& exec, Partition const& partition,
   return boundary;
 }
 
-/// Collective. Without a boundary value, a field in a loose piece would be arbitrary. `wanted` has
-/// the surfaces of which each piece must touch one, and `flags` says which points are on them.
+/// Collective. Without a boundary value, a field in a loose component would be arbitrary. `wanted`
+/// has the surfaces of which each component must touch one, and `flags` says which points are on
+/// them.
 template <class Exec, class Points, class Tets, class Flags>
 void require_touching(Exec const& exec, Points const& points, Tets const& tets,
-                      Partition const& partition, Array<std::int32_t, Exec> const& piece,
+                      Partition const& partition, Array<std::int32_t, Exec> const& component,
                       Flags const& flags,
                       std::initializer_list<std::pair<unsigned, char const*>> wanted) {
-  auto const reached = converted<unsigned>(exec, "kordis::fibers::reached", flags);
-  spread_bits(exec, piece, partition, reached);
+  auto const reached = converted<std::uint8_t>(exec, "kordis::fibers::reached", flags);
+  spread_flags(exec, component, partition, reached);
   for (auto const& entry : wanted) {
     unsigned const surfaces = entry.first;
     std::int64_t const loose = first_where(

@@ -21,9 +21,9 @@ inline std::vector<std::int32_t> curve_order(std::vector<Point> const& points) {
   for (std::size_t v = 0; v < points.size(); ++v) {
     std::uint64_t key = 0;
     for (unsigned d = 0; d < 3; ++d) {
-      auto const cell =
+      auto const place =
           static_cast<std::uint64_t>((points[v][d] - box.low[d]) / extent * ((1U << bits) - 1));
-      for (unsigned b = 0; b < bits; ++b) key |= ((cell >> b) & 1U) << (3 * b + d);
+      for (unsigned b = 0; b < bits; ++b) key |= ((place >> b) & 1U) << (3 * b + d);
     }
     keyed[v] = {key, static_cast<std::int32_t>(v)};
   }

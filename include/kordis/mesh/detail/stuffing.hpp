@@ -52,18 +52,18 @@ class Stuffing {
   TetMesh take() { return std::move(mesh_); }
 
  private:
-  using Cell = std::array<int, 3>;
+  using Cube = std::array<int, 3>;
 
   // A lattice point moves if the surface cuts one of its edges nearer than this fraction.
   static constexpr double reach = 0.36;
 
   void build_lattice(Bounds const& box) {
-    Cell first{};
+    Cube first{};
     for (int d = 0; d < 3; ++d) {
       first[d] = static_cast<int>(std::floor(box.low[d] / spacing_)) - 1;
       cubes_[d] = (d == 2 ? 0 : static_cast<int>(std::ceil(box.high[d] / spacing_)) + 1) - first[d];
     }
-    for_each_cell(1, [&](Cell const& c) {
+    for_each_cube(1, [&](Cube const& c) {
       for (double const shift : {0.0, 0.5}) {
         mesh_.points.push_back({(first[0] + c[0] + shift) * spacing_,
                                 (first[1] + c[1] + shift) * spacing_,
@@ -71,31 +71,31 @@ class Stuffing {
         values_.push_back(level_(vec(mesh_.points.back())));
       }
     });
-    for_each_cell(0, [&](Cell const& c) {
+    for_each_cube(0, [&](Cube const& c) {
       for (int d = 0; d < 3; ++d) add_tets_across_face(c, d);
     });
   }
 
   template <class Visit>
-  void for_each_cell(int extra, Visit const& visit) const {
+  void for_each_cube(int extra, Visit const& visit) const {
     for (int k = 0; k < cubes_[2] + extra; ++k) {
       for (int j = 0; j < cubes_[1] + extra; ++j) {
-        for (int i = 0; i < cubes_[0] + extra; ++i) visit(Cell{i, j, k});
+        for (int i = 0; i < cubes_[0] + extra; ++i) visit(Cube{i, j, k});
       }
     }
   }
 
-  std::int32_t corner(Cell const& c) const {
+  std::int32_t corner(Cube const& c) const {
     return 2 * (c[0] + (cubes_[0] + 1) * (c[1] + (cubes_[1] + 1) * c[2]));
   }
 
-  static Cell next(Cell c, int axis) {
+  static Cube next(Cube c, int axis) {
     ++c[axis % 3];
     return c;
   }
 
-  void add_tets_across_face(Cell const& cube, int axis) {
-    Cell const beyond = next(cube, axis);
+  void add_tets_across_face(Cube const& cube, int axis) {
+    Cube const beyond = next(cube, axis);
     std::array<std::int32_t, 4> const ring{corner(beyond), corner(next(beyond, axis + 1)),
                                            corner(next(next(beyond, axis + 1), axis + 2)),
                                            corner(next(beyond, axis + 2))};
@@ -214,7 +214,7 @@ class Stuffing {
 
   LevelSet level_;
   double spacing_;
-  Cell cubes_{};
+  Cube cubes_{};
   TetMesh mesh_;
   std::vector<double> values_;
 };

@@ -1,0 +1,155 @@
+#pragma once
+
+#include <cstdint>
+
+#include "kordis/core/detail/views.hpp"
+#include "kordis/fem/assembly.hpp"
+#include "kordis/fem/detail/checks.hpp"
+#include "kordis/fem/detail/corners.hpp"
+
+namespace kordis {
+namespace detail {
+
+/// A copy of a row's first columns, which are mostly all of them. Its fixed length makes a search
+/// one or two vector comparisons, with no branch to mispredict.
+struct RowHead {
+  static constexpr int length = 16;
+  std::int32_t columns[length];
+
+  KORDIS_INLINE RowHead(std::int32_t const* row, int count) {
+    for (int k = 0; k < length; ++k) columns[k] = k < count ? row[k] : INT32_MAX;
+  }
+
+  KORDIS_INLINE bool holds(std::int32_t const* row, int count, std::int32_t column) const {
+    int seen = 0;
+    KORDIS_KEEP_LOOP
+    for (int k = 0; k < length; ++k) seen += columns[k] == column ? 1 : 0;
+    for (int k = length; k < count; ++k) seen += row[k] == column ? 1 : 0;
+    return seen > 0;
+  }
+
+  KORDIS_INLINE int place(std::int32_t const* row, int count, std::int32_t column) const {
+    int below = 0;
+    KORDIS_KEEP_LOOP
+    for (int k = 0; k < length; ++k) below += columns[k] < column ? 1 : 0;
+    return count > length ? below + sorted_place(row + length, count - length, column) : below;
+  }
+};
+
+/// A matrix of zeros with an entry for each pair of points that share a tet.
+template <class Real, class Exec, class Tets>
+CsrMatrix<Exec, Real> point_graph(Exec const& exec, Tets const& tets,
+                                  Incidence<Exec> const& around) {
+  std::int64_t const points = length(around.offsets) - 1;
+  // Room for each row to list its point, and three more for each tet around it.
+  auto const listed = uninitialized<Array<std::int32_t, Exec>>(exec, "kordis::fem::neighbours",
+                                                               3 * length(around.tets) + points);
+  auto const counts =
+      uninitialized<Array<std::int64_t, Exec>>(exec, "kordis::sparse::offsets", points + 1);
+  Kokkos::parallel_for(
+      "kordis::fem::list_neighbours", range(exec, points), KOKKOS_LAMBDA(std::int64_t v) {
+        auto* const row = device_pointer<Exec>(listed) + 3 * around.offsets(v) + v;
+        int count = 0;
+        row[count++] = static_cast<std::int32_t>(v);
+        RowHead head(row, count);
+        for (auto k = around.offsets(v); k < around.offsets(v + 1); ++k) {
+          for (int corner = 0; corner < 4; ++corner) {
+            auto const w = static_cast<std::int32_t>(tets(around.tets(k), corner));
+            if (head.holds(row, count, w)) continue;
+            if (count < RowHead::length) head.columns[count] = w;
+            row[count++] = w;
+          }
+        }
+        counts(v) = count;
+      });
+  auto const graph = csr_with_counts<Real>(exec, counts);
+  Kokkos::parallel_for(
+      "kordis::fem::sort_neighbours", range(exec, points), KOKKOS_LAMBDA(std::int64_t v) {
+        auto const* const row = device_pointer<Exec>(listed) + 3 * around.offsets(v) + v;
+        auto const count = static_cast<int>(graph.offsets(v + 1) - graph.offsets(v));
+        RowHead const head(row, count);
+        for (int j = 0; j < count; ++j) {
+          graph.columns(graph.offsets(v) + head.place(row, count, row[j])) = row[j];
+        }
+      });
+  return graph;
+}
+
+}  // namespace detail
+
+template <class Real, class Exec, class Points, class Tets, class Tensor>
+CsrMatrix<Exec, Real> assemble_stiffness(Exec const& exec, Points const& points, Tets const& tets,
+                                         Tensor const& tensor) {
+  detail::require_mesh<Exec>(points, tets);
+  auto const around = detail::incidence(exec, tets, detail::length(points));
+  detail::require_volumes(exec, points, tets);
+  auto const matrix = detail::point_graph<Real>(exec, tets, around);
+  Kokkos::parallel_for(
+      "kordis::fem::assemble_stiffness", detail::range(exec, detail::length(points)),
+      KOKKOS_LAMBDA(std::int64_t v) {
+        auto const* const columns =
+            detail::device_pointer<Exec>(matrix.columns) + matrix.offsets(v);
+        auto* const values = detail::device_pointer<Exec>(matrix.values) + matrix.offsets(v);
+        auto const count = static_cast<int>(matrix.offsets(v + 1) - matrix.offsets(v));
+        auto const here = detail::load_row<double>(points, v);
+        detail::RowHead const head(columns, count);
+        double diagonal = 0;
+        for (auto k = around.offsets(v); k < around.offsets(v + 1); ++k) {
+          auto const e = around.tets(k);
+          int own = 0;
+          for (int c = 1; c < 4; ++c) own += static_cast<std::int64_t>(tets(e, c)) == v ? c : 0;
+          std::int32_t other[3];
+          for (int c = 0; c < 3; ++c) other[c] = static_cast<std::int32_t>(tets(e, own ^ (c + 1)));
+          LinearTet<double> const tet(here, detail::load_row<double>(points, other[0]),
+                                      detail::load_row<double>(points, other[1]),
+                                      detail::load_row<double>(points, other[2]));
+          auto const flux = tet.volume * (tensor(e) * tet.basis_gradient[0]);
+          for (int c = 0; c < 3; ++c) {
+            double const coupling = dot(flux, tet.basis_gradient[c + 1]);
+            values[head.place(columns, count, other[c])] += static_cast<Real>(coupling);
+            diagonal -= coupling;
+          }
+        }
+        values[head.place(columns, count, static_cast<std::int32_t>(v))] =
+            static_cast<Real>(diagonal);
+      });
+  return matrix;
+}
+
+template <class Real, class Exec, class Points, class Tets>
+CsrMatrix<Exec, Real> assemble_mass(Exec const& exec, Points const& points, Tets const& tets) {
+  detail::require_mesh<Exec>(points, tets);
+  auto const around = detail::incidence(exec, tets, detail::length(points));
+  auto const matrix = detail::point_graph<Real>(exec, tets, around);
+  Kokkos::parallel_for(
+      "kordis::fem::assemble_mass", detail::range(exec, detail::length(points)),
+      KOKKOS_LAMBDA(std::int64_t v) {
+        std::int64_t const first = matrix.offsets(v);
+        auto const count = static_cast<int>(matrix.offsets(v + 1) - first);
+        for (auto k = around.offsets(v); k < around.offsets(v + 1); ++k) {
+          double const volume = linear_tet<double>(points, tets, around.tets(k)).volume;
+          for (int c = 0; c < 4; ++c) {
+            auto const w = static_cast<std::int32_t>(tets(around.tets(k), c));
+            matrix.values(first + detail::sorted_place(&matrix.columns(first), count, w)) +=
+                static_cast<Real>(volume / (w == v ? 10 : 20));
+          }
+        }
+      });
+  return matrix;
+}
+
+template <class Exec, class Points, class Tets, class Mass>
+void lumped_mass(Exec const& exec, Points const& points, Tets const& tets, Mass const& mass) {
+  detail::require_mesh<Exec>(points, tets);
+  static_assert(detail::usable_views<Exec, 1, Mass>);
+  detail::require_extent("mass", mass, 0, detail::length(points));
+  auto const sums =
+      detail::zeros<detail::Array<double, Exec>>(exec, "kordis::fem::mass", detail::length(points));
+  detail::visit_corners(
+      exec, "kordis::fem::lumped_mass", tets, detail::length(points),
+      KOKKOS_LAMBDA(std::int64_t e) { return linear_tet<double>(points, tets, e).volume / 4; },
+      KOKKOS_LAMBDA(std::int64_t v, double quarter) { sums(v) += quarter; });
+  detail::copy_rows(exec, sums, mass);
+}
+
+}  // namespace kordis

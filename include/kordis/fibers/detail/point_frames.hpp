@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstdint>
+
+#include "kordis/fem/detail/corners.hpp"
+#include "kordis/fibers/point_frames.hpp"
+
+namespace kordis {
+namespace detail {
+
+/// Columns of the sums over the tets around a point.
+struct PatchSum {
+  enum : int { gradients = 0, values = 12, tets = 15, sloped_tets = 16, count };
+};
+
+template <class Real, class Exec>
+using PatchSums = Rows<Real, PatchSum::count, Exec>;
+
+template <class Real, class Exec, class Points, class Tets, class Fields>
+PatchSums<Real, Exec> sum_patches(Exec const& exec, Points const& points, Tets const& tets,
+                                  Fields const& fields) {
+  auto const sums = zeros<PatchSums<Real, Exec>>(exec, "kordis::fibers::patches", length(points));
+  visit_corners(
+      exec, "kordis::fibers::sum_patches", tets, length(points),
+      KOKKOS_LAMBDA(std::int64_t e) {
+        auto const sample = sample_tet<Real>(points, tets, fields, e);
+        Kokkos::Array<Real, PatchSum::count> terms;
+        KORDIS_UNROLL
+        for (int c = 0; c < PatchSum::values; ++c) terms[c] = sample.gradient[c / 3][c % 3];
+        for (int f = 0; f < FiberField::psi_ab; ++f) terms[PatchSum::values + f] = sample.value[f];
+        terms[PatchSum::tets] = 1;
+        terms[PatchSum::sloped_tets] = sample.flat_across || sample.flat_along ? 0 : 1;
+        return terms;
+      },
+      KOKKOS_LAMBDA(std::int64_t v, Kokkos::Array<Real, PatchSum::count> const& terms) {
+        for (int c = 0; c < PatchSum::count; ++c) sums(v, c) += terms[c];
+      });
+  return sums;
+}
+
+/// Collective. A point with only flat tets around it gets the patches of its neighbours.
+template <class Exec, class Tets, class Sums>
+void widen_flat_patches(Exec const& exec, Tets const& tets, Partition const& partition,
+                        Sums const& sums) {
+  auto const is_flat = KOKKOS_LAMBDA(std::int64_t v) {
+    return sums(v, PatchSum::sloped_tets) == 0;
+  };
+  if (all_reduce(partition.communicator(), first_where(exec, length(sums), is_flat),
+                 Reduction::max) < 0) {
+    return;
+  }
+  auto const wider = zeros<Sums>(exec, "kordis::fibers::wider_patches", length(sums));
+  visit_corners(
+      exec, "kordis::fibers::widen_patches", tets, length(sums),
+      KOKKOS_LAMBDA(std::int64_t e) { return e; },
+      KOKKOS_LAMBDA(std::int64_t v, std::int64_t e) {
+        if (!is_flat(v)) return;
+        for (int corner = 0; corner < 4; ++corner) {
+          for (int c = 0; c < PatchSum::count; ++c) wider(v, c) += sums(tets(e, corner), c);
+        }
+      });
+  combine_shared(exec, partition.data().halo, wider);
+  Kokkos::parallel_for(
+      "kordis::fibers::take_wider_patches", range(exec, length(sums)),
+      KOKKOS_LAMBDA(std::int64_t v) {
+        for (int c = 0; c < PatchSum::count; ++c) sums(v, c) += wider(v, c);
+      });
+}
+
+}  // namespace detail
+
+template <class Exec, class Points, class Tets, class Fields, class Vectors, class Regions>
+void point_frames(Exec const& exec, Points const& points, Tets const& tets,
+                  Partition const& partition, Fields const& fields,
+                  FrameViews<Vectors, Regions> const& out, FiberOptions const& options) {
+  using detail::PatchSum;
+  using Real = std::common_type_t<detail::ValueOf<Points>, detail::ValueOf<Fields>>;
+  detail::PatchSums<Real, Exec> sums;
+  detail::check_collectively(partition.communicator(), [&] {
+    detail::require_fields<Exec>(points, tets, partition, fields);
+    detail::require_frames<Exec>(out, detail::length(points), options);
+    sums = detail::sum_patches<Real>(exec, points, tets, fields);
+  });
+  detail::combine_shared(exec, partition.data().halo, sums);
+  detail::widen_flat_patches(exec, tets, partition, sums);
+  Kokkos::parallel_for(
+      "kordis::fibers::point_frames", detail::range(exec, detail::length(points)),
+      KOKKOS_LAMBDA(std::int64_t v) {
+        Real const share = sums(v, PatchSum::tets) > 0 ? 1 / sums(v, PatchSum::tets) : 0;
+        FieldSample<Real> sample;
+        KORDIS_UNROLL
+        for (int f = 0; f < FiberField::count; ++f) {
+          sample.value[f] = fields(v, f);
+          sample.gradient[f] =
+              share * Vec3<Real>{sums(v, 3 * f), sums(v, 3 * f + 1), sums(v, 3 * f + 2)};
+        }
+        detail::store_axes(out, v, detail::outlined_fiber_frame(sample, options));
+        // On a surface the values are 0 and 1, which cannot tell the septum from a free wall.
+        for (int f = 0; f < FiberField::psi_ab; ++f) {
+          sample.value[f] = share * sums(v, PatchSum::values + f);
+        }
+        detail::store_region(out, v, sample, options);
+      });
+}
+
+}  // namespace kordis
