@@ -57,8 +57,7 @@ void add_samplers(double probability) {
               [generator = std::make_shared<std::mt19937_64>()](
                   Exec const&, Ints trials, Chances chances, Table, Ints drawn, RandomKey) {
                 for (std::size_t i = 0; i < trials.size(); ++i) {
-                  drawn.data()[i] =
-                      std::binomial_distribution(trials.data()[i], chances.data()[i])(*generator);
+                  drawn(i) = std::binomial_distribution(trials(i), chances(i))(*generator);
                 }
               });
 }
@@ -84,7 +83,7 @@ void add_cells(std::string const& name, DyadMyocyte::Preset preset, int cells, i
                                           cells, number++});
               }
             },
-            {2.0 * 8 * population.save(exec).extent_int(1)});
+            {2.0 * 8 * static_cast<double>(population.saved_columns(exec))});
   });
 }
 
@@ -99,5 +98,8 @@ void add_calcium_benchmarks() {
   if (packs > 1) add_cells<1>("beat/healthy/scalar", Preset::healthy, cells, 10000);
   add_cells<packs>("beat/unhealthy/packs", Preset::unhealthy, cells, 10000);
   add_cells<packs>("beat/basal/packs", Preset::basal, cells, 20000);
-  add_cells<packs>("upstroke/healthy/beyond-cache", Preset::healthy, std::max(cells, 200), 40);
+  constexpr bool on_host = detail::runs_on_host<Exec>;
+  add_cells<packs>("upstroke/healthy/beyond-cache", Preset::healthy,
+                   on_host ? std::max(cells, 200) : 4096, 40);
+  if (!on_host) add_cells<packs>("beat/healthy/one-cell", Preset::healthy, 1, 10000);
 }

@@ -1,7 +1,9 @@
 #include <numeric>
 #include <random>
 
+#include "kordis/calcium/beats.hpp"
 #include "kordis/calcium/population.hpp"
+#include "kordis/calcium/sparks.hpp"
 #include "support/views.hpp"
 
 using namespace kordis;
@@ -76,6 +78,9 @@ struct Cells {
 
 int allocations = 0;
 
+/// The kernels that this back end does not choose, one dyad at a time.
+using OtherKernels = detail::DyadCells<Exec, double, 1, detail::runs_on_host<Exec>>;
+
 }  // namespace
 
 TEST_CASE("A beat conserves receptors and calcium", "[calcium]") {
@@ -91,7 +96,7 @@ TEST_CASE("A beat conserves receptors and calcium", "[calcium]") {
     for (auto const& counts : states)
       std::transform(counts.begin(), counts.end(), totals.begin(), totals.begin(), std::plus<>());
     REQUIRE(totals == std::vector<double>(cell.dyads, 100));
-    REQUIRE(cell["Ca_total"] - cell["Ca_entered"] == Near(before, 1e-10 * before));
+    REQUIRE(cell["Ca_total"] - cell["Ca_entered"] == Near(before, 5e-11 * before));
   }
   CHECK(cell["sparks"] >= 63);
   CHECK(cell["Ca_entered_L"] > 0.01 * before);
@@ -130,7 +135,8 @@ TEST_CASE("Calcium diffuses to lattice neighbours and no further", "[calcium]") 
     auto const with = coupled.field(name);
     auto const without = apart.field(name);
     auto const& c = old[compartment];
-    double worst = 0;
+    std::vector<double> expected;
+    std::vector<double> found;
     for (int dyad = 0; dyad < coupled.dyads; ++dyad) {
       double gain = 0;
       for (int axis = 0; axis < 3; ++axis) {
@@ -139,10 +145,10 @@ TEST_CASE("Calcium diffuses to lattice neighbours and no further", "[calcium]") 
         if (place > 0) gain += dt * (c[dyad - strides[axis]] - c[dyad]) / tau;
         if (place + 1 < size[axis]) gain += dt * (c[dyad + strides[axis]] - c[dyad]) / tau;
       }
-      worst = std::max(worst, std::abs(total(compartment, with[dyad]) -
-                                       total(compartment, without[dyad]) - gain));
+      expected.push_back(gain);
+      found.push_back(total(compartment, with[dyad]) - total(compartment, without[dyad]));
     }
-    CHECK(worst < 1e-13);
+    CHECK(largest_difference(found, expected) < 1e-14);
     ++compartment;
   }
 }
@@ -151,7 +157,7 @@ TEST_CASE("Channel counts depend on the seed and the global id alone", "[calcium
   auto model = reduced(Preset::healthy, 9, 7, 5);
   Cells<> three(model, {4, 1LL << 40, 9});
   Cells<> one(model, {1LL << 40});
-  Cells<detail::DyadCells<Exec, double, 1>> scalar(model, {1LL << 40});
+  Cells<OtherKernels> scalar(model, {1LL << 40});
   model.seed = 2;
   Cells<> reseeded(model, {1LL << 40});
   for (std::int64_t step = 0; step < 200; ++step) {
@@ -166,9 +172,123 @@ TEST_CASE("Channel counts depend on the seed and the global id alone", "[calcium
   CHECK(three.receptors(1) == one.receptors());
   CHECK(download(three.voltage)[1] == download(one.voltage)[0]);
   CHECK(scalar.receptors() == one.receptors());
-  CHECK(largest_difference(scalar.field("Cai"), one.field("Cai")) < 1e-12);
+  CHECK(largest_difference(scalar.field("Cai"), one.field("Cai")) < 1e-15);
   CHECK(three.receptors(0) != one.receptors());
   CHECK(reseeded.receptors() != one.receptors());
+}
+
+TEST_CASE("A device's kernels and a CPU's give the same cells", "[calcium]") {
+  // On a device the first has one team for each cell, and the second three. Neither has spare
+  // dyads, which only packs advance.
+  auto const model =
+      GENERATE(reduced(Preset::healthy, 4, 3, 2), reduced(Preset::healthy, 13, 8, 5));
+  CellOptions options;
+  options.lookup_tables = GENERATE(true, false);
+  Cells<> usual(model, {3, 8}, options);
+  Cells<OtherKernels> other(model, {3, 8}, options);
+  auto const run = [](auto& cells) {
+    cells.advance(4);
+    cells.clamp(170, 2 * dt);
+    return download(cells.population.save(Exec()));
+  };
+  CHECK(largest_difference(run(other), run(usual)) < 1e-12);
+  CHECK(largest_difference(download(other.voltage), download(usual.voltage)) < 3e-13);
+  CHECK(usual["sparks"] > 0);
+  CHECK(detail::dyads_per_segment(2, 520) == 256);
+  CHECK(detail::dyads_per_segment(1000, 520) == 520);
+  CHECK(detail::dyads_per_segment(1, 1'000'000) == 4096);
+}
+
+TEST_CASE("Cells find their voltages at the places given", "[calcium]") {
+  auto const model = reduced(Preset::healthy, 5, 2, 2);
+  Cells<> plain(model, {7, 4});
+  Cells<> placed(model, {7, 4});
+  REQUIRE(placed.population.takes_places());
+  double const rest = download(plain.voltage)[0];
+  auto const voltage = detail::to_device(Exec(), "voltage", std::vector{1.0, rest, 2.0, rest});
+  auto const stimulus = detail::to_device(Exec(), "stimulus", std::vector{0.0, 70.0, 0.0, 80.0});
+  auto const places = detail::to_device(Exec(), "places", std::vector<std::int32_t>{3, 1});
+  plain.stimulus = detail::to_device(Exec(), "stimulus", std::vector{80.0, 70.0});
+  plain.advance(10 * dt);
+  for (std::int64_t step = 0; step < 10; ++step)
+    placed.population.advance(Exec(), {voltage, stimulus, placed.ids, 0, 2, step, places});
+  auto const expected = download(plain.voltage);
+  CHECK(download(voltage) == std::vector{1.0, expected[1], 2.0, expected[0]});
+  CHECK(download(placed.population.save(Exec())) == download(plain.population.save(Exec())));
+}
+
+TEST_CASE("States pass in blocks, with no copy of the whole", "[calcium]") {
+  auto const model = reduced(Preset::healthy, 5, 2, 2);
+  Cells<> from(model, {0, 1, 2});
+  Cells<> to(model, {0, 1, 2});
+  from.advance(3);
+  auto const whole = download(from.population.save(Exec()));
+  std::int64_t const columns = from.population.saved_columns(Exec());
+  REQUIRE(static_cast<std::int64_t>(whole.size()) == 3 * columns);
+  auto const cells = detail::to_device(Exec(), "cells", std::vector<std::int32_t>{2, -1, 0, 1});
+  Population<Exec>::SavedStates const block("block", 4, 7);
+  Kokkos::deep_copy(block, -5);
+  from.population.save_block(Exec(), cells, columns - 6, block);
+  auto const last = download(block);
+  CHECK(last[5] == whole.back());
+  CHECK(last[14] == whole[columns - 6]);
+  CHECK(std::count(last.begin(), last.end(), -5) == 7 + 3);
+
+  allocations = 0;
+  Kokkos::Tools::Experimental::set_allocate_data_callback(
+      [](auto, char const*, void const*, std::uint64_t) { ++allocations; });
+  for (std::int64_t first = 0; first < columns; first += 7) {
+    from.population.save_block(Exec(), cells, first, block);
+    to.population.load_block(Exec(), cells, first, block);
+  }
+  Kokkos::Tools::Experimental::set_allocate_data_callback(nullptr);
+  CHECK(allocations == 0);
+  CHECK(download(to.population.save(Exec())) == whole);
+  CHECK_THROWS_WITH(to.population.load_block(Exec(), {}, 0, block), Says("'block'"));
+}
+
+TEST_CASE("Sparks are followed from sample to sample", "[calcium]") {
+  SparkTracker sparks(2);
+  CHECK(sparks.observe(0, -85, {1, 2}, {}, {}).empty());
+  CHECK(sparks.observe(1, -85, {1, 3}, {0, 1}, {0, 30}).empty());
+  CHECK_THROWS_WITH(sparks.observe(2, -85, {1, 3}, {}, {}), Says("each of 2 dyads"));
+  CHECK(sparks.observe(2, 0, {1, 7}, {1, 1}, {25, 60}).empty());
+  auto const ended = sparks.observe(3, 0, {4, 5}, {1, 0}, {40, 0});
+  REQUIRE(ended.size() == 1);
+  CHECK((ended[0].dyad == 1 && ended[0].duration_ms == 2 && ended[0].most_open == 60));
+  CHECK(sparks.resting().mean_amplitude_mM == 5);
+  CHECK(sparks.resting().per_cell_per_second == 5e6);
+  CHECK(sparks.evoked().count == 1);
+  CHECK(std::isnan(sparks.evoked().mean_duration_ms));
+}
+
+TEST_CASE("Beats are told apart by what starts them", "[calcium]") {
+  CalciumBeats run;
+  CalciumSample now;
+  double voltage = -85;
+  auto const hold = [&](double level, int ms, bool stimulated, bool clamped) {
+    for (int k = 0; k < ms; ++k) {
+      now.time_ms += 1;
+      now.myoplasm_mM = level > 0 ? k : 0;
+      run.step(std::exchange(voltage, level), level, now.time_ms, 1, stimulated,
+               clamped ? std::optional(level) : std::nullopt, [&] { return now; });
+      run.observe(now, 0);
+    }
+  };
+  hold(-85, 5, true, false);
+  hold(20, 100, false, false);
+  hold(-85, 100, false, false);
+  hold(20, 50, false, false);
+  hold(10, 30, false, true);
+  run.finish(now);
+  auto const& beats = run.beats();
+  REQUIRE(beats.size() == 3);
+  CHECK(
+      (beats[0].kind == CalciumBeat::Kind::paced && beats[1].kind == CalciumBeat::Kind::triggered));
+  CHECK(beats[0].voltage.apd90_ms == Near(100, 1));
+  CHECK(beats[0].peak.time_ms == 105);
+  CHECK(beats[0].end.time_ms == 206);
+  CHECK((beats[2].kind == CalciumBeat::Kind::clamped && beats[2].held_mV == 10));
 }
 
 TEST_CASE("Saved cells continue exactly, and a step allocates nothing", "[calcium]") {
@@ -179,6 +299,7 @@ TEST_CASE("Saved cells continue exactly, and a step allocates nothing", "[calciu
   resumed.population.load(Exec(), straight.population.save(Exec()));
   Kokkos::deep_copy(resumed.voltage, straight.voltage);
   resumed.steps = straight.steps;
+  allocations = 0;
   namespace tools = Kokkos::Tools::Experimental;
   tools::set_allocate_data_callback(
       [](auto, char const*, void const*, std::uint64_t) { ++allocations; });
@@ -247,8 +368,8 @@ TEST_CASE("Tables, precision and factors on currents reach the cells", "[calcium
   single.advance(3);
   blocked.advance(3);
   CHECK(download(usual.voltage)[0] > 20);
-  CHECK(largest_difference(download(untabulated.voltage), download(usual.voltage)) < 0.1);
-  CHECK(largest_difference(download(single.voltage), download(usual.voltage)) < 1e-3);
+  CHECK(largest_difference(download(untabulated.voltage), download(usual.voltage)) < 1e-4);
+  CHECK(largest_difference(download(single.voltage), download(usual.voltage)) < 8e-5);
   CHECK(usual["ICaL"] < -1);
   CHECK(blocked.all("ICaL") == std::vector{usual["ICaL"], 0.0});
 
@@ -257,7 +378,7 @@ TEST_CASE("Tables, precision and factors on currents reach the cells", "[calcium
     usual.clamp(voltage, dt);
     double sum = 0;
     for (auto const* const current : OHaraRudy2011::current_names) sum += usual[current];
-    CHECK(download(usual.voltage)[0] == Near(voltage - dt * sum, 1e-9));
+    CHECK(download(usual.voltage)[0] == Near(voltage - dt * sum, 1e-13));
   }
 }
 

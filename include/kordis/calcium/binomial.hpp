@@ -1,129 +1,54 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <type_traits>
-
 #include "kordis/calcium/detail/inversion.hpp"
 #include "kordis/core/detail/views.hpp"
 #include "kordis/core/random.hpp"
 
 namespace kordis {
 
+/// The most trials of one draw.
 inline constexpr int most_binomial_trials = 1000;
 
 /// The successes in up to `most_binomial_trials` trials, from a number `uniform` in [0, 1).
-KORDIS_INLINE int binomial(int trials, double probability, double uniform) {
-  using T = detail::Pack<double, 1>;
-  return static_cast<int>(detail::draw_last_binomial<10, T>(trials, probability, uniform)[0]);
-}
+KORDIS_INLINE int binomial(int trials, double probability, double uniform);
 
 /// The cumulative distributions of one probability, for up to `most_trials` trials.
 template <class Exec = Kokkos::DefaultExecutionSpace>
 class BinomialTable {
  public:
-  BinomialTable(Exec const& exec, int most_trials, double probability) {
-    if (most_trials < 0 || most_trials > most_binomial_trials) {
-      throw InputError(detail::text("a binomial table holds 0 to ", most_binomial_trials,
-                                    " trials, not ", most_trials));
-    }
-    if (!(probability >= 0 && probability <= 1))
-      throw InputError(detail::text("a probability must be from 0 to 1, but is ", probability));
-    side_ = most_trials + 1;
-    values_ = detail::to_device(exec, "kordis::calcium::binomial_table",
-                                detail::tabulate_binomial(side_, probability));
-  }
+  /// Computes the table and copies it to the device. It takes 8 (`most_trials` + 1)^2 bytes.
+  /// \throws InputError if the trials or the probability are out of range
+  BinomialTable(Exec const& exec, int most_trials, double probability);
 
   /// For kernels; valid while this table or a copy of it lives.
-  detail::CumulativeTable cumulative() const { return {values_.data(), side_}; }
+  detail::CumulativeTable cumulative() const {
+    return {detail::device_pointer<Exec>(values_), side_};
+  }
 
  private:
   int side_ = 0;
   detail::Array<double, Exec> values_;
 };
 
-namespace detail {
-
-/// `Chances` is a view or a `CumulativeTable`.
-template <int Width, class Trials, class Chances, class Successes>
-struct BinomialKernel {
-  using T = Pack<double, Width>;
-  static constexpr bool tabulated = std::is_same_v<Chances, CumulativeTable>;
-
-  Trials trials;
-  Chances chances;
-  Successes successes;
-  RandomKey key;
-  int most_trials;
-
-  KORDIS_INLINE void operator()(std::int64_t pack) const {
-    std::int64_t const first = pack * Width;
-    std::int64_t const left = length(trials) - first;
-    if (left >= Width) return sample(first, Width);
-    sample(first, static_cast<int>(left));
-  }
-
-  KORDIS_INLINE void sample(std::int64_t first, int lanes) const {
-    double values[Width] = {};
-    for (int lane = 0; lane < lanes; ++lane)
-      values[lane] = static_cast<double>(trials(first + lane));
-    T const given = T::load(values);
-    auto valid = given >= 0 && given <= most_trials;
-    T chance = 0;
-    if constexpr (!tabulated) {
-      for (int lane = 0; lane < lanes; ++lane) values[lane] = chances(first + lane);
-      chance = T::load(values);
-      valid = valid && chance >= 0 && chance <= 1;
-    }
-    T const count = select(valid, given, 0);
-    T drawn = 0;
-    if (any(count > 0)) {
-      RandomPair<Words<Width>> bits[] = {{consecutive<Width>(first), {}}};
-      threefry(key, bits);
-      T uniform = to_uniform<Width>(bits[0].first);
-      if constexpr (tabulated) {
-        drawn = draw_binomial(count, chances, uniform);
-      } else {
-        drawn = draw_last_binomial<10>(count, select(valid, chance, 0), uniform);
-      }
-    }
-    select(valid, drawn, -1).store(values);
-    for (int lane = 0; lane < lanes; ++lane)
-      successes(first + lane) = static_cast<ValueOf<Successes>>(static_cast<int>(values[lane]));
-  }
-};
-
-template <int Width, class Exec, class Trials, class Chances, class Successes>
-void launch_binomial(Exec const& exec, Trials const& trials, Chances const& chances,
-                     Successes const& successes, RandomKey const& key, int most_trials) {
-  static_assert(usable_views<Exec, 1, Trials, Successes>);
-  static_assert(std::is_integral_v<ValueOf<Trials>>, "trials must hold integers");
-  require_extent("successes", successes, 0, length(trials));
-  static std::string const label = "kordis::calcium::sample_binomial";
-  Kokkos::parallel_for(label, range(exec, (length(trials) + Width - 1) / Width),
-                       BinomialKernel<Width, Trials, Chances, Successes>{trials, chances, successes,
-                                                                         key, most_trials});
-}
-
-}  // namespace detail
-
-/// Draws each `successes(i)` from its exact distribution, with `random_uniforms(key, i).first`.
-/// It is -1 where the trials or the probability are out of range.
+/// Draws from the exact binomial distribution of each entry.
+///
+/// \param exec          where to run
+/// \param trials        (n), integers from 0 to `most_binomial_trials`
+/// \param probabilities (n), from 0 to 1
+/// \param successes     (n), written; -1 where the trials or the probability are out of range
+/// \param key           entry i is drawn with `random_uniforms(key, i).first`
+/// \throws InputError if the extents disagree
+///
+/// Not collective. Allocates nothing, and may return before the kernel ends.
 template <class Exec, class Trials, class Probabilities, class Successes>
 void sample_binomial(Exec const& exec, Trials const& trials, Probabilities const& probabilities,
-                     Successes const& successes, RandomKey const& key) {
-  static_assert(detail::usable_views<Exec, 1, Probabilities>);
-  detail::require_extent("probabilities", probabilities, 0, detail::length(trials));
-  detail::launch_binomial<detail::pack_width<Exec, double>>(exec, trials, probabilities, successes,
-                                                            key, most_binomial_trials);
-}
+                     Successes const& successes, RandomKey const& key);
 
-/// The same for one probability, from its table.
+/// The same for one probability, from its table. Trials beyond the table give -1.
 template <class Exec, class Trials, class Successes>
 void sample_binomial(Exec const& exec, Trials const& trials, BinomialTable<Exec> const& table,
-                     Successes const& successes, RandomKey const& key) {
-  detail::launch_binomial<detail::pack_width<Exec, double>>(
-      exec, trials, table.cumulative(), successes, key, table.cumulative().side - 1);
-}
+                     Successes const& successes, RandomKey const& key);
 
 }  // namespace kordis
+
+#include "kordis/calcium/detail/sampling.hpp"

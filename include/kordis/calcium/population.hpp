@@ -1,207 +1,53 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
-#include <optional>
-#include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
-#include "kordis/calcium/binomial.hpp"
-#include "kordis/calcium/detail/launch.hpp"
+#include "kordis/calcium/detail/dyad_cells.hpp"
 #include "kordis/calcium/myocyte.hpp"
 #include "kordis/cells/catalog.hpp"
-#include "kordis/core/detail/memory.hpp"
 
 namespace kordis {
-namespace detail {
 
-/// `Width` dyads are advanced at once.
-template <class Exec, class Real, int Width>
-class DyadCells : public Population<Exec, Real> {
-  using Base = Population<Exec, Real>;
-  using Doubles = Array<double, Exec>;
-  using Model = OHaraRudy2011;
-
- public:
-  explicit DyadCells(DyadMyocyte const& model, CellOptions options = {},
-                     CellFactors<Exec> factors = {})
-      : model_(model),
-        options_(std::move(options)),
-        factors_(std::move(factors)),
-        membrane_{ShiftedMembrane(model), 0, CellMethod::rush_larsen, nullptr, {}, 0} {
-    constants_.lattice = checked_lattice(model);
-    if (options_.method != CellMethod::rush_larsen)
-      throw InputError("cells with dyads have one method, which is rush-larsen");
-    auto& state = options_.initial_state;
-    if (state.empty()) state = UniformState::at_rest(model);
-    if (state.size() != UniformState::size) {
-      throw InputError(text("the initial state has ", state.size(), " values, and the model ",
-                            UniformState::size));
-    }
-  }
-
-  /// Its states are those of a cell whose dyads are all alike.
-  static ModelInfo describe(DyadMyocyte const& model) {
-    auto const numbers = CellColumn::count + DyadField::count * checked_lattice(model).padded();
-    ModelInfo about{
-        UniformState::names(),       {Model::current_names.begin(), Model::current_names.end()},
-        parameters_of(model),        UniformState::at_rest(model),
-        Model::stimulus_duration_ms, Model::stimulus_amplitude_A_per_F};
-    about.bytes_per_cell = static_cast<double>(sizeof(double) * numbers + sizeof(CellExchange));
-    return about;
-  }
-
-  void start(Exec const& exec, Array<Real, Exec> const& voltage, double dt_ms) override {
-    constants_ = dyad_constants(model_, dt_ms);
-    links_ = to_device(exec, "kordis::calcium::links", constants_.lattice.links());
-    constants_.links = links_.data();
-    // Every count that the packed state can hold has a column, whatever is loaded later.
-    closings_.emplace(exec, (1 << Receptors<double>::count_bits) - 1,
-                      ReceptorRates::closing * dt_ms);
-    constants_.closings = closings_->cumulative();
-    membrane_.dt = dt_ms;
-    if (options_.lookup_tables) {
-      table_ = to_device(exec, "kordis::calcium::table",
-                         tabulate<double, 1>(membrane_.model, [&](Pack<double, 1> const& rate) {
-                           return gate_step<Pack<double, 1>>(rate, dt_ms, true);
-                         }));
-      membrane_.table = table_.data();
-    }
-    allocate(exec, length(voltage));
-    set_factors(exec);
-    if (memory_.cells > 0) start_myocytes(exec, memory_, voltage, options_.initial_state);
-  }
-
-  void advance(Exec const& exec, typename Base::Step const& step) override {
-    if (step.last <= step.first) return;
-    require_extent("voltage", step.voltage, 0, memory_.cells);
-    require_extent("global_ids", step.global_ids, 0, memory_.cells);
-    step_myocytes<Width>(exec, membrane_, constants_, memory_, step);
-  }
-
-  /// Those of the whole cell, its currents in the last step, and means over its dyads.
-  std::vector<std::string> variable_names() const override {
-    std::vector<std::string> names(Model::state_names.begin() + 1,
-                                   Model::state_names.begin() + 1 + Model::voltage_gate_count);
-    names.insert(names.end(), CellColumn::names.begin(), CellColumn::names.end());
-    names.insert(names.end(), Model::current_names.begin(), Model::current_names.end());
-    for (std::string const name : DyadVariable::names) {
-      if (name != "Cai") names.push_back(name);
-    }
-    return names;
-  }
-
-  void read(Exec const& exec, std::string_view name, Doubles const& out) const override {
-    require_extent("out", out, 0, memory_.cells);
-    int const index = index_of("variable", name, names_);
-    if (memory_.cells == 0) return;
-    if (index < CellColumn::count) {
-      copy_rows(exec, column(columns_, index), out);
-    } else {
-      read_dyad_means(exec, constants_, memory_, index_of("variable", name, DyadVariable::names),
-                      out.data());
-    }
-  }
-
-  /// A variable in each dyad of one cell, with x running fastest.
-  void read_dyads(Exec const& exec, std::int64_t cell, std::string_view name,
-                  Doubles const& out) const {
-    require_extent("out", out, 0, constants_.lattice.dyads());
-    if (cell < 0 || cell >= memory_.cells) throw InputError(text("there is no cell ", cell));
-    read_each_dyad(exec, constants_, memory_.dyads_of(cell),
-                   index_of("variable of a dyad", name, DyadVariable::names), out.data());
-  }
-
-  typename Base::SavedStates save(Exec const& exec) const override {
-    auto saved = uninitialized<typename Base::SavedStates>(exec, "kordis::calcium::saved",
-                                                           memory_.cells, saved_columns());
-    transfer_myocytes<true>(exec, memory_, saved);
-    return saved;
-  }
-
-  void load(Exec const& exec, typename Base::SavedStates const& saved) override {
-    require_shape("saved", saved, memory_.cells, saved_columns());
-    transfer_myocytes<false>(exec, memory_, saved);
-  }
-
- private:
-  std::int64_t saved_columns() const {
-    return CellColumn::count + DyadField::count * memory_.padded;
-  }
-
-  Doubles column(Doubles const& columns, std::int64_t index) const {
-    return Kokkos::subview(columns, std::pair<std::int64_t, std::int64_t>(
-                                        index * memory_.cells, (index + 1) * memory_.cells));
-  }
-
-  void allocate(Exec const& exec, std::int64_t cells) {
-    std::int64_t const padded = constants_.lattice.padded();
-    int const teams = teams_for(exec, cells);
-    if (runs_on_host<Exec>) {
-      require_memory(text("a population of ", cells, " cells with ", constants_.lattice.dyads(),
-                          " dyads each"),
-                     static_cast<double>(cells) * describe(model_).bytes_per_cell,
-                     "Use more machines, fewer cells or fewer dyads");
-    }
-    columns_ = uninitialized<Doubles>(exec, "kordis::calcium::columns", cells * CellColumn::count);
-    dyads_ =
-        uninitialized<Doubles>(exec, "kordis::calcium::dyads", cells * padded * DyadField::count);
-    scratch_ = uninitialized<Doubles>(exec, "kordis::calcium::scratch",
-                                      teams * DyadSweeps<Width>::scratch_size(constants_.lattice));
-    exchange_ = uninitialized<Array<CellExchange, Exec>>(exec, "kordis::calcium::exchange", cells);
-    memory_ = {columns_.data(), dyads_.data(), scratch_.data(), exchange_.data(),
-               nullptr,         cells,         padded,          teams};
-  }
-
-  void set_factors(Exec const& exec) {
-    auto const uniform = current_factors<Model>(options_.current_factors);
-    std::copy(uniform.begin(), uniform.end(), membrane_.factors.uniform);
-    std::fill_n(membrane_.factors.column, uniform.size(), -1);
-    factor_columns_ =
-        uninitialized<Doubles>(exec, "kordis::calcium::factors", memory_.cells * factors_.size());
-    int used = 0;
-    for (auto const& [current, factors] : factors_) {
-      require_extent(current.c_str(), factors, 0, memory_.cells);
-      copy_rows(exec, factors, column(factor_columns_, used));
-      membrane_.factors.column[index_of("current", current, Model::current_names)] = used++;
-      memory_.factors = factor_columns_.data();
-    }
-  }
-
-  DyadMyocyte model_;
-  CellOptions options_;
-  CellFactors<Exec> factors_;
-  std::vector<std::string> names_ = DyadCells::variable_names();
-  MembraneConstants membrane_;
-  DyadConstants constants_;
-  MyocyteMemory memory_;
-  std::optional<BinomialTable<Exec>> closings_;
-  Doubles links_, table_, columns_, dyads_, scratch_, factor_columns_;
-  Array<CellExchange, Exec> exchange_;
-};
-
-}  // namespace detail
-
-/// Cells that follow a `DyadMyocyte`. `Real` is the voltage's type; all else is in double.
-/// A dyad's random numbers depend on the seed, the cell's global id, the dyad and the step alone.
+/// A `Population` of cells that follow a `DyadMyocyte`. `Real` is the voltage's type; all else is
+/// in double. A dyad's random numbers depend on the seed, the cell's global id, the dyad and the
+/// step alone. `read` knows the whole cell's variables, its currents in the last step, and means
+/// over its dyads. `start` throws `InputError` if the time step is too long, or the cells do not
+/// fit in memory. No member is collective.
 template <class Exec = Kokkos::DefaultExecutionSpace, class Real = double>
 class DyadPopulation final
     : public detail::DyadCells<Exec, Real, detail::pack_width<Exec, double>> {
+  using Cells = detail::DyadCells<Exec, Real, detail::pack_width<Exec, double>>;
+
  public:
-  using detail::DyadCells<Exec, Real, detail::pack_width<Exec, double>>::DyadCells;
+  /// Checks the model. Nothing is allocated until `start`.
+  ///
+  /// \param model   the parameters of all cells
+  /// \param options its method must be Rush-Larsen, and an initial state one as in `describe`
+  /// \param factors on O'Hara-Rudy's currents, for each cell
+  /// \throws InputError for a parameter out of range, or options that do not suit the model
+  explicit DyadPopulation(DyadMyocyte const& model, CellOptions options = {},
+                          CellFactors<Exec> factors = {})
+      : Cells(model, std::move(options), std::move(factors)) {}
+
+  /// The model's names, parameters and size. Its states are those of a cell whose dyads are alike.
+  static ModelInfo describe(DyadMyocyte const& model) { return Cells::describe(model); }
+
+  /// A variable in each dyad of one cell. It may return before the kernel ends.
+  ///
+  /// \param exec where to run
+  /// \param cell its number in this population
+  /// \param name such as "Cai", in mM, or "RyR_O1", a count; docs/calcium.md lists them
+  /// \param out  (dyads), written, with x running fastest
+  /// \throws InputError for an unknown cell or name, or the wrong extent
+  void read_dyads(Exec const& exec, std::int64_t cell, std::string_view name,
+                  Kokkos::View<double*, typename Exec::memory_space> const& out) const {
+    Cells::read_dyads(exec, cell, name, out);
+  }
 };
 
-namespace detail {
-
-/// In the order of `DyadMyocyte::Preset`.
-inline constexpr std::array dyad_model_names{"calcium-basal", "calcium-healthy",
-                                             "calcium-unhealthy"};
-
-}  // namespace detail
-
-/// Adds calcium-basal, calcium-healthy and calcium-unhealthy.
+/// Adds the presets to a catalog, as calcium-basal, calcium-healthy and calcium-unhealthy.
 template <class Exec>
 void add_calcium_models(ModelCatalog<Exec>& catalog) {
   int preset = 0;

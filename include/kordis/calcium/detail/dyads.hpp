@@ -52,10 +52,17 @@ struct DyadSum {
   enum Name { l_type_open, l_type_entry, camk, sparks, release, exchange, pump, calcium, count };
 };
 
+struct DyadSums {
+  double values[DyadSum::count];
+
+  KORDIS_INLINE double& operator[](int sum) { return values[sum]; }
+};
+
 /// The sweeps follow each other chunk by chunk, so that a step reads the cell from memory once.
 /// Concentrations change in the last, which stays behind until no neighbour needs the old values.
-/// Until then their changes wait in `scratch`, a ring.
-template <int Width>
+/// Until then their changes wait in `scratch`, a ring. If the cell is `Spread` over several teams,
+/// the scratch holds all its dyads, and the last sweep is a kernel of its own.
+template <int Width, bool Spread = false>
 class DyadSweeps {
   using T = Pack<double, Width>;
   using Field = DyadField;
@@ -64,7 +71,7 @@ class DyadSweeps {
  public:
   /// In doubles.
   static std::int64_t scratch_size(DyadLattice const& lattice) {
-    return scratch_fields * (ring_size(lattice) + DyadLattice::padding);
+    return scratch_fields * (Spread ? lattice.padded() : ring_size(lattice) + DyadLattice::padding);
   }
 
   KORDIS_INLINE DyadSweeps(DyadConstants const& constants, DyadDrive const& drive,
@@ -76,13 +83,14 @@ class DyadSweeps {
         scratch_(scratch),
         padded_(constants.lattice.padded()),
         ring_(ring_size(constants.lattice)),
-        wait_kept_(static_cast<std::int64_t>(key.step) == constants.recovery_step ? 0 : 1) {}
+        wait_kept_(static_cast<std::int64_t>(key.step) == constants.recovery_step ? 0 : 1) {
+    KORDIS_UNROLL
+    for (auto& sum : sums_) sum = 0;
+  }
 
   /// Collective. Every member of the team gets the sums.
   template <class Team>
   KORDIS_INLINE void run(Team const& team, double (&totals)[DyadSum::count]) {
-    KORDIS_UNROLL
-    for (auto& sum : sums_) sum = 0;
     std::int64_t const own = team.team_rank() * Width;
     std::int64_t const stride = team.team_size() * Width;
     std::int64_t const dyads = c_.lattice.dyads();
@@ -98,15 +106,45 @@ class DyadSweeps {
       if (ready > finished) finished = ready;
     }
     KORDIS_UNROLL
-    for (int k = 0; k < DyadSum::count; ++k) {
-      totals[k] = sum_of_lanes(sums_[k]);
-      if (team.team_size() > 1) team.team_reduce(Kokkos::Sum<double>(totals[k]));
+    for (int k = 0; k < DyadSum::count; ++k) totals[k] = total(team, k);
+  }
+
+  /// Collective. All sweeps but the last, for the dyads from `first` up to `end`.
+  template <class Team>
+  KORDIS_INLINE void find_changes(Team const& team, std::int64_t first, std::int64_t end,
+                                  DyadSums& sums) {
+    std::int64_t const own = first + team.team_rank() * Width;
+    std::int64_t const stride = team.team_size() * Width;
+    draw_uniforms(own, end, stride);
+    for (auto at = own; at < end; at += stride) gate_channels(at);
+    for (auto at = own; at < end; at += stride) balance_fluxes(at);
+    KORDIS_UNROLL
+    for (int k = 0; k < DyadSum::calcium; ++k) {
+      double const sum = total(team, k);
+      if (team.team_rank() == 0) sums[k] = sum;
     }
+  }
+
+  /// Collective. The last sweep, once the changes of all the cell's dyads are found.
+  template <class Team>
+  KORDIS_INLINE void apply_changes(Team const& team, std::int64_t first, std::int64_t end,
+                                   DyadSums& sums) {
+    for (auto at = first + team.team_rank() * Width; at < end; at += team.team_size() * Width)
+      free_calcium(at);
+    double const sum = total(team, DyadSum::calcium);
+    if (team.team_rank() == 0) sums[DyadSum::calcium] = sum;
   }
 
  private:
   static constexpr int chunk = Width > 1 ? 256 : 1024;
   static constexpr int scratch_fields = 4;
+
+  template <class Team>
+  KORDIS_INLINE double total(Team const& team, int k) const {
+    double sum = sum_of_lanes(sums_[k]);
+    if (team.team_size() > 1) team.team_reduce(Kokkos::Sum<double>(sum));
+    return sum;
+  }
 
   /// Some members of a team can be a chunk ahead of the rest.
   KORDIS_INLINE static std::int64_t ring_size(DyadLattice const& lattice) {
@@ -122,7 +160,8 @@ class DyadSweeps {
     return T::load(place(field, at));
   }
   KORDIS_INLINE double* spare(int field, std::int64_t at) const {
-    return scratch_ + field * (ring_ + DyadLattice::padding) + (at & (ring_ - 1));
+    return Spread ? scratch_ + field * padded_ + at
+                  : scratch_ + field * (ring_ + DyadLattice::padding) + (at & (ring_ - 1));
   }
   KORDIS_INLINE void add(DyadSum::Name sum, T const& links, T const& value) {
     sums_[sum] = select(has_bit(links, DyadLattice::counted_bit), sums_[sum] + value, sums_[sum]);

@@ -7,6 +7,9 @@
 
 namespace kordis::detail {
 
+/// Below this voltage a cell is at rest, and can fire again.
+inline constexpr double resting_below_mV = -70;
+
 /// What a dyad stores. A cell's dyads lie field after field, with x running fastest in each.
 /// Those that diffuse lie between others, so that a pack can read past their ends under a mask.
 struct DyadField {

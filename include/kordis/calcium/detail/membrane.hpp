@@ -114,6 +114,11 @@ KORDIS_INLINE DyadDrive drive_of_dyads(ShiftedMembrane const& model, Cell& cell,
           {exchangers * (one.charge - none.charge)[0], (one.weight - none.weight)[0]}};
 }
 
+KORDIS_INLINE bool is_in_table(MembraneConstants const& constants, double voltage) {
+  using T = Pack<double, 1>;
+  return !make_terms<TermsFor<ShiftedMembrane, T, true>>(constants, T(voltage)).missed();
+}
+
 /// Advances the gates, and finds the currents that do not depend on the dyads. Returns false,
 /// having changed nothing, if the voltage is outside the table.
 template <bool Tabulated>

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "kordis/cases/calcium/detail/beats.hpp"
 #include "kordis/cases/calcium/detail/case.hpp"
 #include "kordis/cases/calcium/detail/spark_log.hpp"
 #include "kordis/core/detail/memory.hpp"
@@ -40,7 +41,8 @@ class WatchedMyocyte {
   void advance(std::int64_t step, double stimulus, std::optional<double> held_mV) {
     if (held_mV) set(voltage_, *held_mV);
     if (stimulus != 0) set(stimulus_, stimulus);
-    population_.advance(exec_, {voltage_, stimulus != 0 ? stimulus_ : Doubles{}, id_, 0, 1, step});
+    population_.advance(exec_, {voltage_, stimulus != 0 ? stimulus_ : Doubles{}, id_, /*first=*/0,
+                                /*last=*/1, step});
     voltage_mV_ = read_one(exec_, voltage_, 0);
     if (held_mV && std::isfinite(voltage_mV_)) set(voltage_, voltage_mV_ = *held_mV);
   }
@@ -60,7 +62,8 @@ class WatchedMyocyte {
   using Doubles = Array<double, Exec>;
 
   void set(Doubles const& view, double value) const {
-    copy_across<Kokkos::HostSpace, typename Exec::memory_space>(exec_, &value, view.data(), 1);
+    copy_across<Kokkos::HostSpace, typename Exec::memory_space>(exec_, &value,
+                                                                device_pointer<Exec>(view), 1);
   }
 
   Exec exec_;
@@ -136,7 +139,8 @@ class CalciumCellRun {
         trace_steps_(setup.steps_in(setup.trace_interval_ms)),
         trace_(folder / "trace.csv"),
         lines_(folder / "linescan.csv"),
-        sparks_(folder / "sparks.csv", setup.lattice),
+        spark_log_(folder / "sparks.csv", setup.lattice),
+        sparks_(setup.lattice.dyads()),
         scan_(setup.lattice.size[0], setup.steps / sample_steps_ + 1) {
     trace_ << "t_ms";
     for (auto const& name : traced_) {
@@ -164,6 +168,8 @@ class CalciumCellRun {
     double const seconds = clock.seconds();
     reporter.progress(1);
     beats_.finish(sample());
+    auto const paced = count_beats(beats_, CalciumBeat::Kind::paced);
+    auto const triggered = count_beats(beats_, CalciumBeat::Kind::triggered);
     double const rate = static_cast<double>(steps_) / seconds;
     double const unexplained = cell_["Ca_total"] - calcium_at_start - cell_["Ca_entered"];
     cases::Summary summary{{"model", setup_.model_name},
@@ -174,10 +180,10 @@ class CalciumCellRun {
                            {"cell_steps_per_second", rate},
                            {"seconds", {{"time_loop", seconds}}},
                            {"calcium_balance_error", std::abs(unexplained) / calcium_at_start},
-                           {"paced_beats", beats_.count("paced")},
-                           {"triggered_beats", beats_.count("triggered")},
-                           {"sparks", sparks_.finish()},
-                           {"beats", beats_.summary()},
+                           {"paced_beats", paced},
+                           {"triggered_beats", triggered},
+                           {"sparks", spark_log_.finish(sparks_)},
+                           {"beats", summarise_beats(beats_)},
                            {"settings", setup_.settings}};
     trace_.commit();
     lines_.commit();
@@ -185,8 +191,8 @@ class CalciumCellRun {
     scan_.write_png(folder_ / "linescan.png", time_ms());
     reporter.note(text(steps_, " steps of ", setup_.lattice.dyads(), " dyads at ",
                        std::llround(rate), " cell steps/s"));
-    reporter.note(text(beats_.count("paced"), " paced and ", beats_.count("triggered"),
-                       " triggered beats; ", summary["sparks"]["count"], " sparks, ",
+    reporter.note(text(paced, " paced and ", triggered, " triggered beats; ",
+                       summary["sparks"]["count"], " sparks, ",
                        summary["sparks"]["resting"]["count"], " of them at rest"));
     return summary;
   }
@@ -228,12 +234,12 @@ class CalciumCellRun {
     auto const now = sample();
     beats_.observe(now, cell_["Jrel"]);
     bool const is_active =
-        std::exchange(counted_sparks_, now.sparks) != now.sparks || sparks_.has_open_sparks();
+        std::exchange(counted_sparks_, now.sparks) != now.sparks || !sparks_.open_sparks().empty();
     auto const if_active = [&](char const* name) {
       return is_active ? cell_.dyads(name) : std::vector<double>{};
     };
-    sparks_.observe(now.time_ms, cell_.voltage_mV(), std::move(calcium), if_active("sparking"),
-                    if_active("RyR_O1"));
+    spark_log_.write(sparks_.observe(now.time_ms, cell_.voltage_mV(), std::move(calcium),
+                                     if_active("sparking"), if_active("RyR_O1")));
   }
 
   void trace(double const* line) {
@@ -260,7 +266,8 @@ class CalciumCellRun {
   std::int64_t trace_steps_;
   OutputFile trace_;
   OutputFile lines_;
-  SparkLog sparks_;
+  SparkLog spark_log_;
+  SparkTracker sparks_;
   LineScan scan_;
   CalciumBeats beats_;
   std::vector<Panel> panels_;
