@@ -179,7 +179,8 @@ class DyadCells : public Population<Exec, Real> {
     std::int64_t const scratch = is_spread
                                      ? cells * DyadSweeps<Width, true>::scratch_size(lattice)
                                      : memory_.teams * DyadSweeps<Width>::scratch_size(lattice);
-    require_memory(text("a population of ", cells, " cells with ", lattice.dyads(), " dyads each"),
+    require_memory(exec,
+                   text("a population of ", cells, " cells with ", lattice.dyads(), " dyads each"),
                    static_cast<double>(cells) * describe(model_).bytes_per_cell +
                        8.0 * static_cast<double>(scratch),
                    "Use more machines, fewer cells or fewer dyads");

@@ -90,7 +90,7 @@ class CalciumCellRun {
     // The scratch, the table of neighbours and the samples come to less than this for each dyad.
     constexpr double working_bytes = 128;
     auto const info = DyadPopulation<Exec>::describe(setup.model);
-    require_memory(text(setup.model_place, ": a cell of ", setup.lattice.dyads(), " dyads"),
+    require_memory(exec, text(setup.model_place, ": a cell of ", setup.lattice.dyads(), " dyads"),
                    info.bytes_per_cell + working_bytes * setup.lattice.dyads(),
                    "Make dyads_x, dyads_y or dyads_z smaller");
     WatchedMyocyte<Exec> cell(exec, setup);
