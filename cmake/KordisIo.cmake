@@ -1,12 +1,13 @@
-# Finds what files and pictures need. KordisTargets.cmake includes this.
+# Defines Kordis::io, and Kordis::pictures if stb is there too. KordisTargets.cmake includes this.
 
 macro(kordis_define_io imported)
   find_package(ZLIB QUIET)
+  find_package(ICU QUIET COMPONENTS uc data)
   find_package(pugixml QUIET)
   find_package(nlohmann_json QUIET)
   find_package(tomlplusplus QUIET)
-  find_path(KORDIS_STB_INCLUDE_DIR stb_easy_font.h PATH_SUFFIXES stb)
-  if(ZLIB_FOUND AND pugixml_FOUND AND nlohmann_json_FOUND AND tomlplusplus_FOUND AND KORDIS_STB_INCLUDE_DIR)
+  find_path(KORDIS_STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb)
+  if(ZLIB_FOUND AND ICU_FOUND AND pugixml_FOUND AND nlohmann_json_FOUND AND tomlplusplus_FOUND)
     # VTU files with other compressors than zlib.
     set(kordis_compressors "")
     foreach(kordis_name lz4 lzma)
@@ -18,11 +19,20 @@ macro(kordis_define_io imported)
              INCLUDE ${KORDIS_${kordis_upper}_INCLUDE_DIR} DEFINE KORDIS_HAVE_${kordis_upper})
       endif()
     endforeach()
-    kordis_add_target(io "${imported}" ${kordis_metis} ${kordis_compressors} INCLUDE ${KORDIS_STB_INCLUDE_DIR}
-                      LINK Kordis::kordis ZLIB::ZLIB pugixml::pugixml nlohmann_json::nlohmann_json
+    # Programs that draw and link only Kordis::io were released, so it passes on an stb that is there.
+    set(kordis_stb "")
+    if(KORDIS_STB_INCLUDE_DIR)
+      set(kordis_stb INCLUDE ${KORDIS_STB_INCLUDE_DIR})
+    endif()
+    kordis_add_target(io "${imported}" ${kordis_metis} ${kordis_compressors} ${kordis_stb}
+                      LINK Kordis::kordis ZLIB::ZLIB ICU::uc ICU::data pugixml::pugixml nlohmann_json::nlohmann_json
                            tomlplusplus::tomlplusplus)
     list(APPEND kordis_components io)
+    if(KORDIS_STB_INCLUDE_DIR)
+      kordis_add_target(pictures "${imported}" ${kordis_stb} LINK Kordis::io)
+      list(APPEND kordis_components pictures)
+    endif()
   else()
-    kordis_absent(IO "zlib, pugixml, nlohmann-json, toml++ and stb")
+    kordis_absent(IO "zlib, ICU, pugixml, nlohmann-json and toml++")
   endif()
 endmacro()

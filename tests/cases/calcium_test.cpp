@@ -33,7 +33,7 @@ void check_basal_cell(std::string const& size) {
       " --set tissue.model=calcium-basal --set stimulus.period_ms=1000 --set stimulus.count=5"
       " --set solver.end_ms=5000");
   REQUIRE(summary["beats"].size() == 5);
-  auto const beat = [&](char const* name) { return summary["beats"][4].at(name).get<double>(); };
+  auto const beat = [&](char const* name) { return summary["beats"][4][name].number(); };
   CHECK(beat("apd90_ms") == Between(250, 285));
   CHECK(beat("start_cai_mM") == Between(0.07e-3, 0.12e-3));
   CHECK(beat("peak_cai_mM") == Between(0.35e-3, 0.55e-3));
@@ -43,20 +43,20 @@ void check_basal_cell(std::string const& size) {
   CHECK(1 - beat("least_sr_content_mM") / beat("start_sr_content_mM") == Between(0.12, 0.2));
   CHECK(beat("released_mM") / beat("l_type_entry_mM") == Between(7, 13));
   auto const& sparks = summary["sparks"];
-  CHECK(sparks["resting"]["per_cell_per_second"].get<double>() == Between(2, 100));
-  CHECK(sparks["evoked"]["mean_amplitude_mM"].get<double>() == Between(0.15e-3, 0.5e-3));
-  CHECK(sparks["evoked"]["mean_duration_ms"].get<double>() == Between(5, 20));
-  CHECK(summary["calcium_balance_error"] < 1e-8);
+  CHECK(sparks["resting"]["per_cell_per_second"].number() == Between(2, 100));
+  CHECK(sparks["evoked"]["mean_amplitude_mM"].number() == Between(0.15e-3, 0.5e-3));
+  CHECK(sparks["evoked"]["mean_duration_ms"].number() == Between(5, 20));
+  CHECK(summary["calcium_balance_error"] < 4e-12);
 }
 
 /// The last upstroke comes in the pause, and in the corner first.
-void check_spread(nlohmann::json const& summary) {
+void check_spread(Json const& summary) {
   auto const& corner = summary["probes"]["corner"]["upstrokes_ms"];
   auto const& far = summary["probes"]["far"]["upstrokes_ms"];
   REQUIRE(corner.size() == 3);
   REQUIRE(far.size() == 3);
-  CHECK(far[1] < corner[1]);
-  CHECK(far[2].get<double>() - corner[2].get<double>() == Between(5, 60));
+  CHECK(far[1] < corner[1].number());
+  CHECK(far[2].number() - corner[2].number() == Between(5, 60));
   CHECK(summary["cell_steps_per_second"] > 0);
 }
 
@@ -123,7 +123,14 @@ TEST_CASE("One cell writes its traces, sparks, line scan and state", "[calcium]"
   CHECK(lines_in(trace) == 502);
   CHECK(lines_in(content_of(shell / "out/linescan.csv")) == 502);
   CHECK_THAT(content_of(shell / "out/linescan.csv"), Says(",Cai_9_mM\n"));
-  CHECK(content_of(shell / "out/linescan.png").substr(1, 3) == "PNG");
+  Picture const scan(shell / "out/linescan.png");
+  CHECK(scan.size() == "1390 x 510");
+  // Time runs from pixel 70 to 1270, and the calcium of the one beat is gone by its end.
+  CHECK(
+      scan.find(Picture::is_green, {/*left=*/70, /*top=*/45, /*right=*/670, /*bottom=*/445}).count >
+      10000);
+  CHECK(scan.find(Picture::is_green, {/*left=*/1170, /*top=*/45, /*right=*/1270, /*bottom=*/445})
+            .count == 0);
   // The kernel counts sparks in every step, and the log finds them in samples.
   CHECK(summary["beats"][0]["sparks"] == 60);
   CHECK(summary["sparks"]["count"] == 60);
@@ -145,9 +152,9 @@ TEST_CASE("One cell writes its traces, sparks, line scan and state", "[calcium]"
 TEST_CASE("Under voltage clamp, release is bell-shaped", "[calcium]") {
   auto const summary = Shell().succeed(command("clamp"));
   std::map<double, double> release;
-  for (auto const& step : summary["beats"]) {
+  for (auto const& step : summary["beats"].elements()) {
     CHECK(step["kind"] == "clamped");
-    release[step["voltage_mV"].get<double>()] = step["peak_release_mM_per_ms"];
+    release[step["voltage_mV"].number()] = step["peak_release_mM_per_ms"].number();
   }
   CHECK(release.at(-30) < 0.1 * release.at(0));
   CHECK(release.at(-30) < release.at(-20));

@@ -1,33 +1,25 @@
-#include "kordis/io/detail/csv.hpp"
+#include <algorithm>
+#include <cmath>
+
 #include "support/drivers.hpp"
-
-namespace {
-
-/// A column of a CSV file by name; NaN for an empty cell.
-std::vector<double> column(fs::path const& file, std::string const& name) {
-  kordis::detail::CsvTable const table(file);
-  auto const& header = table.header().cells;
-  auto const index =
-      static_cast<std::size_t>(std::find(header.begin(), header.end(), name) - header.begin());
-  REQUIRE(index < header.size());
-  std::vector<double> values;
-  for (auto const& row : table.rows()) values.push_back(table.number(row, index, std::nan("")));
-  return values;
-}
-
-}  // namespace
 
 TEST_CASE("A cell's trace holds its states and currents", "[drivers]") {
   Shell const shell;
   auto const summary = shell.succeed(
       "kordis-cell --model TP06-epi -o t.csv --plot t.png --record IKr,ina,xs --scale IKr=0 "
       "--sample 0.5");
-  CHECK(summary["apd90_ms"].get<double>() > 320);
-  CHECK(column(shell / "t.csv", "t_ms").size() == 2001);
-  CHECK(column(shell / "t.csv", "V_mV").at(20) == Near(summary["rest_mV"].get<double>(), 1e-6));
-  CHECK(column(shell / "t.csv", "IKr_A_per_F") == std::vector(2001, 0.0));
-  CHECK(column(shell / "t.csv", "INa_A_per_F").at(22) < -10);
-  CHECK(content_of(shell / "t.png").substr(1, 3) == "PNG");
+  CHECK(summary["apd90_ms"].number() > 320);
+  CHECK(csv_column(shell / "t.csv", "t_ms").size() == 2001);
+  CHECK(csv_column(shell / "t.csv", "V_mV").at(20) == Near(summary["rest_mV"].number(), 1e-6));
+  CHECK(csv_column(shell / "t.csv", "IKr_A_per_F") == std::vector(2001, 0.0));
+  CHECK(csv_column(shell / "t.csv", "INa_A_per_F").at(22) < -10);
+  Picture const plot(shell / "t.png");
+  CHECK(plot.size() == "1000 x 1335");
+  // In the top panel the plateau, at 100 ms, lies far above the rest, at 900 ms.
+  auto const row_at = [&](int x) {
+    return plot.find(Picture::is_curve, {x - 20, /*top=*/0, x + 20, /*bottom=*/260}).y;
+  };
+  CHECK(row_at(870) - row_at(205) > 100);
 }
 
 TEST_CASE("A saved state continues a run, in a cell and in tissue", "[drivers]") {
@@ -35,8 +27,8 @@ TEST_CASE("A saved state continues a run, in a cell and in tissue", "[drivers]")
   std::string const pace = "kordis-cell --model lr91 --dt 0.02 --bcl 500 ";
   auto const whole = shell.succeed(pace + "--beats 3");
   shell.succeed(pace + "--beats 2 --save-state s.json");
-  CHECK(shell.succeed(pace + "--initial-state s.json")["apd90_ms"].get<double>() ==
-        Near(whole["apd90_ms"].get<double>(), 1e-9));
+  CHECK(shell.succeed(pace + "--initial-state s.json")["apd90_ms"].number() ==
+        Near(whole["apd90_ms"].number(), 1e-9));
   auto const steady = shell.succeed(pace + "--steady 1e-5");
   CHECK(steady["steady"] == true);
   CHECK(steady["beats"] < 100);
@@ -47,9 +39,9 @@ TEST_CASE("A saved state continues a run, in a cell and in tissue", "[drivers]")
               "[mesh]\nbox_mm=[1,1,1]\nspacing_mm=1\n[solver]\nend_ms=0.02\ncell_method='grl2'\n"
               "[tissue]\nmodel='lr91'\ninitial_state='v1.json'\nscale={IK=0.9}\n");
   shell.succeed("kordis-monodomain c.toml -o out");
-  auto const saved = nlohmann::json::parse(content_of(shell / "v1.json"));
+  auto const saved = Json::read(shell / "v1.json");
   CHECK(load_mesh(shell / "out/activation.vtu").point_data.at("V_mV").values[0] ==
-        Near(saved["states"]["V"].get<double>(), 0.005));
+        Near(saved["states"]["V"].number(), 5e-4));
   shell.fail("kordis-cell --model ms03 --initial-state v1.json", 2,
              "is a state of \"lr91\", not of ms03");
   shell.write("cut.json", content_of(shell / "v1.json").substr(0, 200));
@@ -60,12 +52,12 @@ TEST_CASE("Restitution shortens early beats, and loses the earliest", "[drivers]
   Shell const shell;
   auto const summary = shell.succeed(
       "kordis-cell --model tp06-epi --dt 0.02 --beats 3 --s2 200 1000 200 -o r.csv --plot r.png");
-  auto const durations = column(shell / "r.csv", "apd90_ms");
+  auto const durations = csv_column(shell / "r.csv", "apd90_ms");
   REQUIRE(durations.size() == 5);
   CHECK(std::isnan(durations[0]));
-  CHECK(std::is_sorted(durations.begin() + 1, durations.end()));
-  CHECK(durations[4] == Near(summary["apd90_ms"].get<double>(), 2));
-  CHECK(column(shell / "r.csv", "diastolic_interval_ms")[4] == Near(1000 - durations[4], 2));
+  for (std::size_t k = 2; k < 5; ++k) CHECK(durations[k - 1] < durations[k]);
+  CHECK(durations[4] == Near(summary["apd90_ms"].number(), 2));
+  CHECK(csv_column(shell / "r.csv", "diastolic_interval_ms")[4] == Near(1000 - durations[4], 1));
 }
 
 TEST_CASE("A population flags its cells, and outlives one that diverges", "[drivers]") {
@@ -77,13 +69,13 @@ TEST_CASE("A population flags its cells, and outlives one that diverges", "[driv
               "\r\nstuck;0\r\n;;;\r\n");
   std::string const pace = "kordis-cell --model ord-m --dt 0.02 --bcl 2000 --beats 2 ";
   CHECK(shell.succeed(pace + "--population p.csv -o r.csv")["cells"] == 6);
-  auto const durations = column(shell / "r.csv", "apd90_ms");
-  CHECK(durations[0] == Near(shell.succeed(pace)["apd90_ms"].get<double>(), 1e-6));
+  auto const durations = csv_column(shell / "r.csv", "apd90_ms");
+  CHECK(durations[0] == Near(shell.succeed(pace)["apd90_ms"].number(), 1e-6));
   CHECK(durations[1] == durations[2]);
-  CHECK(column(shell / "r.csv", "diverged") == std::vector<double>{0, 0, 0, 1, 0, 0});
-  auto const early = column(shell / "r.csv", "early_afterdepolarisation");
+  CHECK(csv_column(shell / "r.csv", "diverged") == std::vector<double>{0, 0, 0, 1, 0, 0});
+  auto const early = csv_column(shell / "r.csv", "early_afterdepolarisation");
   CHECK((early[0] == 0 && early[4] == 1));
-  auto const failures = column(shell / "r.csv", "repolarisation_failure");
+  auto const failures = csv_column(shell / "r.csv", "repolarisation_failure");
   CHECK((failures[0] == 0 && failures[5] == 1));
   CHECK_THAT(content_of(shell / "r.csv"), Says("\n\"'=control; 1\","));
 }
@@ -114,6 +106,6 @@ TEST_CASE("The cell driver says what is wrong", "[drivers]") {
   };
   table("name,IKrr\na,1\n", "p.csv:1: unknown column 'IKrr'; did you mean 'IKr'");
   table("name,IKr\na,1\nb,half\n", "p.csv:3: 'half' under 'IKr'");
-  table("name,IKr\na,0,5\n", "p.csv:2: the row has 3 cells");
+  table("name,IKr\na,0,5\n", "p.csv:2: the row has 3 fields");
   table("IKr_ic50\n1\n", "needs a column 'dose'");
 }

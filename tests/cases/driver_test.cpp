@@ -2,14 +2,22 @@
 #include "support/geometry.hpp"
 #include "support/views.hpp"
 
+TEST_CASE("No comparison passes on a summary's NaN, or on a key that it lacks", "[drivers]") {
+  Json const summary(nlohmann::json::parse(R"({"error": null, "small": 1e-9})"));
+  CHECK(summary["small"] < 1e-8);
+  CHECK_THROWS_WITH(summary["error"] < 1e-8, "summary.error is null");
+  CHECK_THROWS(summary["error"] == summary["error"]);
+  CHECK_THROWS(summary["eror"]);
+}
+
 TEST_CASE("Mesh to fibers to activation gives the same on one rank and two", "[drivers]") {
   Shell const shell;
   auto const made =
       shell.succeed("kordis-mesh make biventricle --size 1 --scale 0.2 -o coarse.vtu");
   auto const refined = shell.succeed("kordis-mesh refine coarse.vtu heart.msh");
   CHECK(refined["tets"] == 8 * made["tets"].get<int>());
-  CHECK(shell.succeed("kordis-mesh info heart.msh --units cm")["volume_mm3"].get<double>() ==
-        Approx(1000 * made["volume_mm3"].get<double>()));
+  CHECK(shell.succeed("kordis-mesh info heart.msh --units cm")["volume_mm3"].number() ==
+        Approx(1000 * made["volume_mm3"].number()));
   shell.write(
       "case.toml",
       "\xEF\xBB\xBF[mesh]\r\nfile = 'fibers.vtu'\r\n[tissue]\r\nsigma_S_per_m = [0.6, 0.3, 0.2]\r\n"
@@ -19,17 +27,23 @@ TEST_CASE("Mesh to fibers to activation gives the same on one rank and two", "[d
   for (int const ranks : {1, most_ranks}) {
     auto const fibers =
         shell.succeed("kordis-fibers heart.msh -o fibers.vtu --epi Epicardium --lv 3", ranks);
-    CHECK(fibers["seconds"]["compute"].get<double>() > 0);
+    CHECK(fibers["seconds"]["compute"].number() > 0);
     auto const summary = shell.succeed("kordis-monodomain case.toml -o out", ranks);
     CHECK(summary["ranks"] == ranks);
     CHECK(summary["activated_nodes"] == refined["points"]);
-    CHECK(summary["probes"]["top \"left\""]["activation_ms"].get<double>() > 10);
+    CHECK(summary["probes"]["top \"left\""]["activation_ms"].number() > 10);
     auto const result = load_mesh(shell / "out/activation.vtu");
     CHECK(result.mesh.tets == load_mesh(shell / "heart.msh").mesh.tets);
     times.push_back(result.point_data.at("activation_ms").values);
   }
-  CHECK(largest_difference(times.front(), times.back()) < 1e-3);
-  CHECK(content_of(shell / "out/activation.png").substr(1, 3) == "PNG");
+  CHECK(largest_difference(times.front(), times.back()) < 1e-6);
+  Picture const map(shell / "out/activation.png");
+  CHECK(map.size() == "1400 x 555");
+  // The heart stands on its apex, where the wave starts.
+  Picture::Box const front{/*left=*/20, /*top=*/45, /*right=*/460, /*bottom=*/485};
+  auto const early = map.find(Picture::is_red, front);
+  CHECK(early.count > 1000);
+  CHECK(early.y > map.find(Picture::is_blue, front).y + 100);
 }
 
 TEST_CASE("Surfaces by name, by vertex list and by shape give the same fibers", "[drivers]") {
@@ -61,14 +75,25 @@ TEST_CASE("Surfaces by name, by vertex list and by shape give the same fibers", 
     CHECK(result.point_data.at("aha_segment").is_integer);
     fibers.push_back(result.point_data.at("fiber").values);
   }
-  CHECK(largest_difference(fibers[0], fibers[1]) < 1e-6);
+  CHECK(largest_difference(fibers[0], fibers[1]) < 1e-8);
   // The rim has a few bevelled triangles, which the shape alone does not assign.
   std::vector<double> angles;
   for (std::size_t v = 0; v < fibers[0].size() / 3; ++v)
     angles.push_back(degrees_between(row(fibers[0], v), row(fibers[2], v)));
-  CHECK(percentile(angles, 90) < 1);
-  for (auto const* picture : {"f.png", "h.png"})
-    CHECK(content_of(shell / picture).substr(1, 3) == "PNG");
+  CHECK(share_within(angles, 0.7) > 0.9);
+  Picture const streaks(shell / "f.png");
+  CHECK(streaks.size() == "1400 x 555");
+  // Helix angles are negative, which is red, on the epicardium, and positive in the cavities.
+  Picture::Box const front{/*left=*/20, /*top=*/45, /*right=*/460, /*bottom=*/485};
+  Picture::Box const above{/*left=*/940, /*top=*/45, /*right=*/1380, /*bottom=*/485};
+  CHECK(streaks.find(Picture::is_red, front).count > 1000);
+  CHECK(streaks.find(Picture::is_blue, above).count > 1000);
+  Picture const helix(shell / "h.png");
+  CHECK(helix.size() == "1000 x 1075");
+  auto const row_at = [&](int x) {
+    return helix.find(Picture::is_curve, {x - 100, /*top=*/0, x + 100, /*bottom=*/260}).y;
+  };
+  CHECK(row_at(850) - row_at(220) > 60);
   shell.write("far.vtx", "1\n2\n99999\n");
   shell.fail("kordis-fibers -o f.vtu " + lists + "far.vtx", 2,
              "far.vtx:3: there is no point 99999");

@@ -2,6 +2,7 @@
 #include <map>
 #include <pugixml.hpp>
 
+#include "kordis/core/detail/text.hpp"
 #include "kordis/io/image_file.hpp"
 #include "support/drivers.hpp"
 #include "support/geometry.hpp"
@@ -56,14 +57,12 @@ Function ventricle(double radius) {
   };
 }
 
-double number(nlohmann::json const& value) { return value.get<double>(); }
-
 }  // namespace
 
 TEST_CASE("NIfTI files read alike in either byte order, compressed or paired", "[io][images]") {
   Scratch const folder;
-  double const half = std::sqrt(0.5);
-  NiftiOne header{{2, 3, 2}, {-1, 2, 1, 3}, {0, 0, half, 5, 6, 7}};
+  double const root_half = std::sqrt(0.5);
+  NiftiOne header{{2, 3, 2}, {-1, 2, 1, 3}, {0, 0, root_half, 5, 6, 7}};
   header.big_endian = GENERATE(false, true);
   std::string const data = bytes_of<std::int16_t>(twelve, header.big_endian);
   std::string pair = header.bytes().replace(344, 3, "ni1").replace(108, 4, 4, '\0');
@@ -177,16 +176,16 @@ TEST_CASE("kordis-measure follows a ventricle through a beat", "[drivers][measur
   shell.write("cine.nii", cube_image(48, 1.6, {ventricle(22), ventricle(25), ventricle(18)}));
   int const ranks = GENERATE(1, +most_ranks);
   auto const summary = shell.succeed("kordis-measure cine.nii --cavity 1 --wall 2 -o v.csv", ranks);
-  CHECK(number(summary["ejection_fraction_percent"]) ==
+  CHECK(summary["ejection_fraction_percent"].number() ==
         Near(100 - 100 * std::pow(18.0 / 25, 3), 1));
-  CHECK(number(summary["myocardial_mass_g"]) == Approx(1.05 * 19 * 4 * pi / 3).epsilon(0.01));
+  CHECK(summary["myocardial_mass_g"].number() == Approx(1.05 * 19 * 4 * pi / 3).epsilon(0.004));
   CHECK((summary["end_diastolic_frame"] == 1 && summary["end_systolic_frame"] == 2));
   auto const& cavity = summary["regions"][2];
   CHECK((cavity["label"] == 1 && cavity["touches_edge"] == false));
-  CHECK(number(cavity["time_ms"]) == Approx(40));
-  CHECK(number(cavity["area_mm2"]) == Approx(2500 * pi).epsilon(0.01));
-  CHECK(number(cavity["inertia_mm5"][1][1]) ==
-        Approx(250 * number(cavity["volume_mm3"])).epsilon(0.01));
+  CHECK(cavity["time_ms"].number() == Approx(40));
+  CHECK(cavity["area_mm2"].number() == Approx(2500 * pi).epsilon(0.01));
+  CHECK(cavity["inertia_mm5"][1][1].number() ==
+        Approx(250 * cavity["volume_mm3"].number()).epsilon(0.002));
   CHECK_THAT(content_of(shell / "v.csv"),
              Says("frame,time_ms,label,voxels,volume_mm3,area_mm2,centroid_x_mm,") &&
                  Says("," + cavity["volume_mm3"].dump() + ","));
@@ -194,11 +193,11 @@ TEST_CASE("kordis-measure follows a ventricle through a beat", "[drivers][measur
   shell.write("=a,b.nii", cube_image(48, 1.6, {ventricle(25)}));
   shell.write("es.nii", cube_image(48, 1.6, {ventricle(18)}));
   auto const files = shell.succeed("kordis-measure =a,b.nii es.nii --cavity 1 -o v.csv");
-  CHECK(number(files["ejection_fraction_percent"]) ==
-        Approx(number(summary["ejection_fraction_percent"])));
+  CHECK(files["ejection_fraction_percent"].number() ==
+        Approx(summary["ejection_fraction_percent"].number()));
   CHECK_THAT(content_of(shell / "v.csv"), Says("\n\"'=a,b.nii\",0,1,"));
   auto const stepped = shell.succeed("kordis-measure =a,b.nii --iso 0.5 --above")["regions"][0];
-  CHECK(number(stepped["area_mm2"]) ==
+  CHECK(stepped["area_mm2"].number() ==
         Approx(4 * pi * std::pow(std::cbrt(34625), 2)).epsilon(0.01));
 }
 
@@ -215,9 +214,9 @@ TEST_CASE("kordis-measure finds curves, and ranks change nothing", "[drivers][me
                                          return norm(p) > 12 ? 0 : (p.x + 2 * p.z > 0 ? 1 : 2);
                                        }}));
   auto const first = [&](std::string const& arguments, char const* key) {
-    double const alone = number(shell.succeed("kordis-measure " + arguments)["regions"][0][key]);
-    CHECK(number(shell.succeed("kordis-measure " + arguments, most_ranks)["regions"][0][key]) ==
-          Approx(alone).epsilon(1e-7));
+    double const alone = shell.succeed("kordis-measure " + arguments)["regions"][0][key].number();
+    CHECK(shell.succeed("kordis-measure " + arguments, most_ranks)["regions"][0][key].number() ==
+          Approx(alone).epsilon(1e-9));
     return alone;
   };
   CHECK(first("a.nii --iso 0 --genus 2 --meet b.nii --cut z.nii --cut-iso 6 --cut-above",
@@ -244,9 +243,11 @@ TEST_CASE("kordis-measure explains bad input", "[drivers][measure]") {
 
 TEST_CASE("kordis-potential solves on shapes and on a wall", "[drivers][potential]") {
   Shell const shell;
-  CHECK(number(shell.succeed("kordis-potential --shape disk --exterior --value 1 --gradient 0 -1 0")
-                   ["largest_error"]) < 0.005);
-  CHECK(number(shell.succeed("kordis-potential --shape ball --solver gmres")["largest_error"]) <
+  CHECK(shell
+            .succeed("kordis-potential --shape disk --exterior --value 1 --gradient 0 -1 0")
+                ["largest_error"]
+            .number() < 0.003);
+  CHECK(shell.succeed("kordis-potential --shape ball --solver gmres")["largest_error"].number() <
         0.02);
 
   shell.write("v.nii", cube_image(30, 2.4, {ventricle(18)}));
@@ -254,7 +255,7 @@ TEST_CASE("kordis-potential solves on shapes and on a wall", "[drivers][potentia
       "kordis-potential v.nii --label 2 --touching 1=0 --value 1 --probe 8 -16 16 --probe 0 0 0 "
       "--stride 2 -o u.vti",
       GENERATE(1, +most_ranks));
-  CHECK(number(wall["probes"][0]["potential"]) ==
+  CHECK(wall["probes"][0]["potential"].number() ==
         Near((1 / 18.0 - 1 / 24.0) / (1 / 18.0 - 1 / std::cbrt(24832)), 0.02));
   CHECK(wall["probes"][1]["potential"].is_null());
   pugi::xml_document file;
@@ -301,8 +302,8 @@ TEST_CASE("Images from real tools have the volumes of their voxels", "[data][mea
     auto const& regions = summary["regions"];
     REQUIRE(regions.size() == sample.counts.size());
     for (std::size_t k = 0; k < regions.size(); ++k) {
-      CHECK(number(regions[k]["volume_mm3"]) ==
-            Approx(sample.counts[k] * sample.voxel_mm3).epsilon(1e-5));
+      CHECK(regions[k]["volume_mm3"].number() ==
+            Approx(sample.counts[k] * sample.voxel_mm3).epsilon(3e-6));
     }
     CHECK(regions[0]["touches_edge"] == sample.touches_edge);
     bool const disagrees = sample.file.find("disagrees") != std::string::npos;
@@ -310,6 +311,6 @@ TEST_CASE("Images from real tools have the volumes of their voxels", "[data][mea
     if (disagrees) CHECK_THAT(content_of(shell / "err.txt"), Says("the qform was used"));
     // From nibabel's affine.
     if (sample.voxel_mm3 == 0.5 && !disagrees)
-      CHECK(number(regions[0]["centroid_mm"][0]) == Near(29.0748, 1e-3));
+      CHECK(regions[0]["centroid_mm"][0].number() == Near(29.0748, 2e-4));
   }
 }

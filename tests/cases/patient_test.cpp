@@ -49,7 +49,7 @@ TEST_CASE("A patient's fields and fibers agree with cardiac-fibers", "[data][pat
   auto const fields = read_columns(reference_data("hearts/geo2_55k.fields.txt"), 4);
   int column = 0;
   for (auto const* name : {"phi_epi", "phi_lv", "phi_rv", "psi_ab"}) {
-    CHECK(largest_difference(result.point_data.at(name).values, fields[column++]) < 1e-6);
+    CHECK(largest_difference(result.point_data.at(name).values, fields[column++]) < 4e-7);
   }
   auto const frames = read_columns(reference_data("hearts/geo2_55k.frames.txt"), 6);
   auto const& region = result.cell_data.at("region").values;
@@ -58,7 +58,8 @@ TEST_CASE("A patient's fields and fibers agree with cardiac-fibers", "[data][pat
     angles[region[e]].push_back(degrees_between(row(result.cell_data.at("fiber").values, e),
                                                 {frames[0][e], frames[1][e], frames[2][e]}));
   }
-  for (double const wall : {1, 2, 3}) CHECK(percentile(angles[wall], 95) < 1);
+  for (double const wall : {1, 2}) CHECK(share_within(angles[wall], 0.1) > 0.95);
+  CHECK(share_within(angles[3], 1) > 0.95);
 }
 
 TEST_CASE("A patient's frames are orthonormal, and move with the heart", "[data][patient]") {
@@ -67,7 +68,7 @@ TEST_CASE("A patient's frames are orthonormal, and move with the heart", "[data]
   auto const original = fibers(heart("geo2_198k.msh") + place);
   auto const& before = at_points ? original.point_data : original.cell_data;
   CHECK(frame_error(before.at("fiber").values, before.at("sheet").values,
-                    before.at("normal").values) < 1e-12);
+                    before.at("normal").values) < 2e-14);
 
   std::mt19937 random(5);
   auto const turn = random_rotation(random);
@@ -97,7 +98,7 @@ TEST_CASE("A patient's frames are orthonormal, and move with the heart", "[data]
     angles.push_back(degrees_between(rotated(turn, row(before.at("fiber").values, i)),
                                      row(after, at_points ? renumbered[i] : i)));
   }
-  CHECK(percentile(angles, 99.9) < 0.1);
+  CHECK(share_within(angles, 3e-5) > 0.999);
 }
 
 TEST_CASE("A patient's fibers seldom jump across a face", "[data][patient]") {
@@ -116,7 +117,7 @@ TEST_CASE("A patient's fibers seldom jump across a face", "[data][patient]") {
       if (other == e) continue;
       int const in_junction = region[e] == 4 || region[other] == 4 ? 1 : 0;
       ++faces[in_junction];
-      jumps[in_junction] += degrees_between(row(fiber, e), row(fiber, other)) > 45 ? 1 : 0;
+      jumps[in_junction] += degrees_between(row(fiber, e), row(fiber, other)) <= 45 ? 0 : 1;
     }
   }
   CHECK(jumps[1] / faces[1] < 0.01);
@@ -140,12 +141,11 @@ TEST_CASE("A patient's free walls have the helix angles asked for", "[data][pati
     double const wanted = (alpha[2 * wall] * (1 - depth) + alpha[2 * wall + 1] * depth) * pi / 180;
     Vec const along = normalized(gradient(result, "psi_ab", e));
     Vec const around = normalized(cross(along, gradient(result, "phi_epi", e)));
-    double const error = degrees_between(row(result.cell_data.at("fiber").values, e),
-                                         std::cos(wanted) * around + std::sin(wanted) * along);
-    errors[wall].push_back(std::isnan(error) ? 90 : error);
+    errors[wall].push_back(degrees_between(row(result.cell_data.at("fiber").values, e),
+                                           std::cos(wanted) * around + std::sin(wanted) * along));
   }
-  CHECK(percentile(errors[0], 95) < 1);
-  CHECK(percentile(errors[1], 95) < 1);
+  CHECK(share_within(errors[0], 0.15) > 0.95);
+  CHECK(share_within(errors[1], 0.15) > 0.95);
 }
 
 TEST_CASE("A patient's heart of 1.58 M tets activates everywhere", "[data][patient][slow]") {

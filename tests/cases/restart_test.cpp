@@ -46,10 +46,16 @@ void check_same_results(Shell const& shell, std::string const& a, std::string co
   }
   CHECK(files > 15);
   auto const summary = [&](auto const& folder) {
-    return nlohmann::json::parse(content_of(shell / folder / "summary.json"));
+    return Json::read(shell / folder / "summary.json");
   };
   for (auto const* key : {"probes", "stimuli", "verdict"})
     CHECK(summary(a)[key] == summary(b)[key]);
+}
+
+/// Two empty lists would agree.
+std::vector<double> times_of(Json const& list) {
+  REQUIRE(list.size() > 0);
+  return list.get<std::vector<double>>();
 }
 
 /// Starts a command, and sends it a signal once `condition` holds and `delay_s` has passed.
@@ -77,9 +83,10 @@ TEST_CASE("A resumed run equals an uninterrupted one", "[restart]") {
   check_same_results(shell, "whole", "cut");
 
   auto const moved = shell.succeed(run + "moved --resume" + options);
-  CHECK(moved["started_from"]["time_ms"].get<double>() == Approx(223.3));
-  CHECK(largest_difference(moved["probes"]["far"]["upstrokes_ms"],
-                           whole["probes"]["far"]["upstrokes_ms"]) < 1e-3);
+  CHECK(moved["started_from"]["time_ms"].number() == Approx(223.3));
+  // Other ranks sum in another order, and one of the runs is in float.
+  CHECK(largest_difference(times_of(moved["probes"]["far"]["upstrokes_ms"]),
+                           times_of(whole["probes"]["far"]["upstrokes_ms"])) < 1e-4);
 }
 
 TEST_CASE("A signal stops a run at a checkpoint", "[restart]") {
@@ -156,8 +163,8 @@ TEST_CASE("A branch takes anything but another mesh or model", "[restart]") {
       "stimulus.s2_ms=300 --set solver.end_ms=330 --set solver.dt_ms=0.01 --set "
       "solver.precision=float --set probes.new=[0] --set region.1.box_mm=[[2],[3,1,1]]");
   auto const times = later["probes"]["far"]["upstrokes_ms"].get<std::vector<double>>();
-  CHECK(times.at(0) == whole["probes"]["far"]["upstrokes_ms"][0]);
-  CHECK(times.at(1) == Near(300 + times[0], 2));
+  CHECK(times.at(0) == whole["probes"]["far"]["upstrokes_ms"][0].number());
+  CHECK(times.at(1) == Near(300 + times[0], 0.5));
   shell.fail(branch + "mesh.spacing_mm=0.25", 2, "is of another mesh", most_ranks);
   shell.fail(branch + "tissue.model=tp06-m", 2, "is tp06-epi there, and tp06-m in this case",
              most_ranks);
@@ -177,8 +184,8 @@ TEST_CASE("A checkpoint of version 1 opens whole", "[restart]") {
   CHECK(loaded["stimuli"] == fresh["stimuli"]);
   for (auto const* probe : {"near", "far"}) {
     for (auto const* times : {"upstrokes_ms", "apd_ms"})
-      CHECK(largest_difference(loaded["probes"][probe][times], fresh["probes"][probe][times]) <
-            1e-6);
+      CHECK(largest_difference(times_of(loaded["probes"][probe][times]),
+                               times_of(fresh["probes"][probe][times])) < 1e-8);
   }
   CHECK_THAT(content_of(shell / "loaded/probes.csv"), Says("\n0,-85.23,"));
 }

@@ -4,15 +4,15 @@
 
 namespace {
 
-nlohmann::json simulate(std::string const& name, std::vector<std::string> const& settings,
-                        int ranks = most_ranks) {
+Json simulate(std::string const& name, std::vector<std::string> const& settings,
+              int ranks = most_ranks) {
   std::string command = "kordis-monodomain -o out " + example_case(name);
   for (auto const& setting : settings) command += " --set " + Shell::quoted(setting);
   return Shell().succeed(command, ranks);
 }
 
-double probe(nlohmann::json const& summary, char const* name) {
-  return summary["probes"][name]["activation_ms"].get<double>();
+double probe(Json const& summary, char const* name) {
+  return summary["probes"][name]["activation_ms"].number();
 }
 
 double far_corner(std::string const& scheme, std::string const& spacing_mm, int end_ms) {
@@ -89,7 +89,7 @@ TEST_CASE("Every scheme and option runs from a case, alike on one rank and two",
   double const alone = probe(shell.succeed(command), "P");
   CHECK(probe(shell.succeed(command + (most_ranks > 1 ? " --set 'solver.rank_shares=[1,3]'" : ""),
                             most_ranks),
-              "P") == Near(alone, 1e-3));
+              "P") == Near(alone, 1e-5));
 }
 
 TEST_CASE("A case that a scheme cannot run says what to change", "[drivers]") {

@@ -11,24 +11,9 @@ std::string with(std::vector<std::string> const& settings) {
   return options;
 }
 
-std::vector<double> csv_column(fs::path const& file, std::string const& name) {
-  std::ifstream in(file);
-  std::vector<double> values;
-  std::size_t place = 0;
-  for (std::string line, cell; std::getline(in, line);) {
-    std::istringstream cells(line + ",");
-    bool const is_header = place == 0;
-    for (std::size_t k = 0; std::getline(cells, cell, ','); ++k) {
-      if (is_header && cell == name) place = k;
-      if (!is_header && k == place) values.push_back(cell.empty() ? std::nan("") : std::stod(cell));
-    }
-  }
-  return values;
-}
-
-double between(nlohmann::json const& summary, char const* near, char const* far) {
-  return summary["probes"][far]["activation_ms"].get<double>() -
-         summary["probes"][near]["activation_ms"].get<double>();
+double between(Json const& summary, char const* near, char const* far) {
+  return summary["probes"][far]["activation_ms"].number() -
+         summary["probes"][near]["activation_ms"].number();
 }
 
 std::string const bar =
@@ -65,7 +50,7 @@ TEST_CASE("A tuned velocity holds along and across oblique fibers", "[study]") {
   CHECK(4 * std::sqrt(2) /
             between(shell.succeed("kordis-monodomain c.toml -o out --set mesh.fiber=" + fiber), "a",
                     "b") ==
-        Approx(wanted).epsilon(0.03));
+        Approx(wanted).epsilon(0.01));
 }
 
 TEST_CASE("Tuning on a mesh from a file warns of velocities too unlike for it", "[study]") {
@@ -73,7 +58,8 @@ TEST_CASE("Tuning on a mesh from a file warns of velocities too unlike for it", 
   shell.succeed("kordis-mesh make ventricle --size 6 -o lv.vtu");
   shell.write("c.toml", "[mesh]\nfile='lv.vtu'\nfiber=[1,0,0]\n[solver]\nend_ms=0.1\n");
   auto const warnings = [&](std::string const& velocities) {
-    return shell.run("kordis-monodomain c.toml -o out" + with({velocities})).err;
+    shell.succeed("kordis-monodomain c.toml -o out" + with({velocities}));
+    return content_of(shell / "err.txt");
   };
   CHECK_THAT(warnings("tissue.velocity_mm_per_ms=[6,2]"), Says("3 times another"));
   CHECK_THAT(warnings("tissue.velocity_mm_per_ms=[6,3]"), !Says("times another"));
@@ -93,16 +79,14 @@ TEST_CASE("A plane wave's ECG is that of a dipole layer", "[study]") {
                               std::string("solver.diffusion=") + GENERATE("fem-explicit", "fv")}),
                     most_ranks);
   CHECK_THAT(content_of(shell / "out/ecg.csv"), Says("\"phi_=far, ahead\""));
-  shell.write("plain.csv",
-              replaced(content_of(shell / "out/ecg.csv"), "\"phi_=far, ahead\"", "phi"));
   auto const sample =
-      static_cast<std::size_t>(2 * summary["probes"]["b"]["activation_ms"].get<double>());
+      static_cast<std::size_t>(2 * summary["probes"]["b"]["activation_ms"].number());
   auto const at_b = csv_column(shell / "out/probes.csv", "b");
-  std::size_t half = sample;
-  double const step_mV = csv_column(shell / "out/probes.csv", "a")[half] + 80;
-  while (at_b[half] > -80 + step_mV / 2) --half;
+  std::size_t halfway = sample;
+  double const step_mV = csv_column(shell / "out/probes.csv", "a")[halfway] + 80;
+  while (at_b[halfway] > -80 + step_mV / 2) --halfway;
   double const solid_angle = 4 * std::asin(0.25 / (0.25 + 33.5 * 33.5));
-  CHECK(csv_column(shell / "plain.csv", "phi")[half] ==
+  CHECK(csv_column(shell / "out/ecg.csv", "phi_=far, ahead")[halfway] ==
         Approx(step_mV * solid_angle / (4 * pi)).epsilon(0.02));
 }
 
@@ -141,8 +125,9 @@ TEST_CASE("Fibrosis depends on its seed, and not on the ranks", "[study]") {
   CHECK(labels != run("2", 1).cell_data.at("conduction").values);
   auto const& times = first.point_data.at("activation_ms").values;
   auto const& same = again.point_data.at("activation_ms").values;
-  CHECK(std::equal(times.begin(), times.end(), same.begin(), [](double a, double b) {
-    return std::isnan(a) ? std::isnan(b) : std::abs(a - b) < 1e-3;
+  CHECK(share_within(times, 20) > 0.2);
+  CHECK(std::equal(times.begin(), times.end(), same.begin(), same.end(), [](double a, double b) {
+    return std::isnan(a) ? std::isnan(b) : std::abs(a - b) < 1e-6;
   }));
 }
 
@@ -201,7 +186,7 @@ TEST_CASE("A pulse in the refractory period does not capture", "[study]") {
   CHECK(summary["stimuli"][0]["pulses_ms"] == std::vector{0, 500, 650, 900});
   CHECK(summary["stimuli"][0]["captured"] == std::vector{true, true, false, true});
   CHECK(summary["verdict"]["outlasts_pacing"] == false);
-  CHECK(summary["time_ms"].get<double>() == Near(1200, 50));
+  CHECK(summary["time_ms"].number() == Near(1200, 50));
   auto const apd = summary["probes"]["b"]["apd_ms"].get<std::vector<double>>();
   REQUIRE(apd.size() == 3);
   CHECK(apd[2] < apd[1]);  // restitution
@@ -222,7 +207,7 @@ TEST_CASE("A premature beat starts reentry around a scar, and a later one does n
   CHECK(early["verdict"]["outlasts_pacing"] == true);
   CHECK(early["verdict"]["sustained"] == true);
   // The shortest way round the scar is 128 mm, at 0.35 mm/ms or a little less.
-  CHECK(early["verdict"]["cycle_length_ms"].get<double>() == Near(400, 35));
+  CHECK(early["verdict"]["cycle_length_ms"].number() == Near(400, 35));
   CHECK(late["verdict"]["outlasts_pacing"] == false);
   CHECK(late["verdict"]["quiet_at_end"] == true);
 }
@@ -235,6 +220,7 @@ TEST_CASE("A paced biventricle has upright complexes on the left", "[study][slow
                 most_ranks);
   for (auto const& [lead, sign] : {std::pair("II", 1), {"V6", 1}, {"aVR", -1}}) {
     auto const trace = csv_column(shell / "out/ecg.csv", lead);
+    REQUIRE(share_within(trace, 100) == 1);
     auto const largest = [](auto first, auto last) {
       return *std::max_element(first, last,
                                [](double a, double b) { return std::abs(a) < std::abs(b); });

@@ -9,13 +9,21 @@
 #include <string>
 #include <vector>
 
+#include "kordis/cases/cell/detail/population_table.hpp"
 #include "kordis/io/detail/checkpoint/file.hpp"
-#include "kordis/io/detail/csv.hpp"
 #include "kordis/io/detail/electrode_list.hpp"
+#include "kordis/io/detail/encoding.hpp"
+#include "kordis/io/detail/gmsh/reader.hpp"
 #include "kordis/io/detail/input_file.hpp"
+#include "kordis/io/detail/mesh_format.hpp"
+#include "kordis/io/detail/opencarp/reader.hpp"
+#include "kordis/io/detail/opencarp/surface_points.hpp"
+#include "kordis/io/detail/table/table.hpp"
+#include "kordis/io/detail/table/vertex_numbers.hpp"
+#include "kordis/io/detail/tetgen/reader.hpp"
+#include "kordis/io/detail/vtk/legacy_reader.hpp"
+#include "kordis/io/detail/vtk/vtu_reader.hpp"
 #include "kordis/io/image_file.hpp"
-#include "kordis/io/mesh_file.hpp"
-#include "kordis/io/vertex_list.hpp"
 
 namespace {
 
@@ -28,7 +36,18 @@ void require(bool holds, char const* what) {
   if (!holds) throw std::logic_error(what);
 }
 
-NamedText as_file(std::string bytes) { return {file_name, decoded_text(std::move(bytes))}; }
+template <class Parse>
+void may_refuse(Parse const& parse) {
+  try {
+    parse();
+  } catch (InputError const& error) {
+    require(std::string(error.what()).rfind(file_name, 0) == 0, "an error names its file");
+  }
+}
+
+NamedText as_file(std::string bytes) {
+  return {file_name, decoded_text(std::move(bytes), file_name)};
+}
 
 /// A format of several files has "====" between them.
 std::vector<NamedText> as_files(std::string const& bytes) {
@@ -62,7 +81,7 @@ void check(io::MeshData const& data) {
     require(v >= -1 && v < static_cast<std::int64_t>(mesh.points.size()), "new numbers are points");
   }
   for (std::size_t const v : data.tissue_points)
-    require(v < points_in_file(data), "the tissue has points");
+    require(v < std::max(data.point_numbers.size(), mesh.points.size()), "the tissue has points");
   auto const repeated = repeated_tets(mesh);
   require(std::count(repeated.begin(), repeated.end(), true) == 0, "no tet is there twice");
 }
@@ -96,33 +115,29 @@ void fuzz_tetgen(std::string const& bytes) {
   check(reader.take());
 }
 
-void fuzz_vertex_list(std::string const& bytes) {
-  io::MeshData data;
-  data.mesh.points.resize(6);
-  data.point_numbers = {0, -1, 1, 2, -1, 3, 4, 5};
-  data.tissue_points = {0, 2, 4, 7};
-  bool const is_surface = bytes.find("Tr") != std::string::npos;
-  for (auto const v :
-       (is_surface ? parse_surface_points : parse_vertex_list)(as_file(bytes), data)) {
-    require(v >= 0 && v < 6, "a list has the mesh's points");
-  }
-}
-
-void fuzz_csv(std::string const& bytes) {
-  CsvTable const table(as_file(bytes));
-  for (auto const& row : table.rows()) {
-    require(row.cells.size() == table.header().cells.size(), "rows are as wide as the header");
-    for (std::size_t k = 0; k < row.cells.size(); ++k) {
-      require(std::isfinite(table.number(row, k, 0)), "numbers are finite");
+/// The one reader of tables, as each of its users calls it.
+void fuzz_table(std::string const& bytes) {
+  auto const file = as_file(bytes);
+  may_refuse([&] {
+    bool const is_surface = bytes.find("Tr") != std::string::npos;
+    for (auto const v :
+         is_surface ? parse_surface_points(file, 8) : parse_vertex_numbers(file, 8, {0, 2, 4, 7})) {
+      require(v >= 0 && v < 8, "a list has the mesh's points");
     }
-  }
-}
-
-void fuzz_electrodes(std::string const& bytes) {
-  for (auto const& electrode : read_electrode_list(on_disk(bytes))) {
-    require(!electrode.name.empty() && std::isfinite(electrode.position[2]),
-            "electrodes are whole");
-  }
+  });
+  may_refuse([&] {
+    for (auto const& electrode : parse_electrode_list(file)) {
+      require(!electrode.name.empty(), "electrodes have names");
+      for (double const x : electrode.position) require(std::isfinite(x), "positions are finite");
+    }
+  });
+  may_refuse([&] {
+    auto const population = parse_population(file, {"IKr", "INa"});
+    for (auto const& entry : population.factors) {
+      require(entry.second.size() == population.names.size(), "each cell has a factor");
+      for (double const x : entry.second) require(x >= 0 && std::isfinite(x), "factors are finite");
+    }
+  });
 }
 
 /// NIfTI or NRRD, as the first bytes say.
@@ -151,24 +166,11 @@ void fuzz_checkpoint(std::string const& bytes) {
 
 extern "C" int LLVMFuzzerTestOneInput(char const* bytes, std::size_t size) {
   static std::map<std::string, void (*)(std::string const&)> const targets{
-
-      {"gmsh", fuzz_gmsh},
-      {"vtu", fuzz_vtu},
-      {"vtk", fuzz_vtk},
-      {"opencarp", fuzz_opencarp},
-      {"tetgen", fuzz_tetgen},
-      {"vertex-list", fuzz_vertex_list},
-      {"csv", fuzz_csv},
-      {"nifti", fuzz_image},
-      {"nrrd", fuzz_image},
-      {"electrodes", fuzz_electrodes},
-      {"checkpoint", fuzz_checkpoint}};
+      {"gmsh", fuzz_gmsh},         {"vtu", fuzz_vtu},       {"vtk", fuzz_vtk},
+      {"opencarp", fuzz_opencarp}, {"tetgen", fuzz_tetgen}, {"table", fuzz_table},
+      {"nifti", fuzz_image},       {"nrrd", fuzz_image},    {"checkpoint", fuzz_checkpoint}};
   static char const* const name = std::getenv("KORDIS_FUZZ_TARGET");
   static auto* const target = targets.at(name != nullptr ? name : "");
-  try {
-    target({bytes, size});
-  } catch (InputError const& error) {
-    require(std::string(error.what()).rfind(file_name, 0) == 0, "an error names its file");
-  }
+  may_refuse([&] { target({bytes, size}); });
   return 0;
 }

@@ -1,13 +1,16 @@
 #include "kordis/io/mesh_file.hpp"
-#include "kordis/io/detail/input_file.hpp"
-#include "kordis/io/detail/output_file.hpp"
 
 #include <sys/resource.h>
 
 #include <csignal>
 #include <cstring>
 
-#include "kordis/io/detail/csv.hpp"
+#include "kordis/io/detail/encoding.hpp"
+#include "kordis/io/detail/input_file.hpp"
+#include "kordis/io/detail/mesh_format.hpp"
+#include "kordis/io/detail/output_file.hpp"
+#include "kordis/io/detail/tidy.hpp"
+#include "kordis/io/detail/vtk/vtu_writer.hpp"
 #include "kordis/io/vertex_list.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
@@ -213,8 +216,38 @@ TEST_CASE("Files do not depend on the locale", "[io]") {
 }
 
 TEST_CASE("Any bytes in a name give valid XML", "[io]") {
-  CHECK(detail::xml_escaped("<\"\xC5\x93\n\xE9") == "&#60;&#34;\xC5\x93 &#233;");
-  CHECK(detail::xml_escaped("\xED\xA0\x80") == "&#237;&#160;&#128;");
+  CHECK(detail::xml_attribute("a", "<\"\xC5\x93\n\xE9>&") ==
+        " a=\"&lt;&quot;\xC5\x93 &#233;&gt;&amp;\"");
+  CHECK(detail::xml_attribute("a", "\xED\xA0\x80") == R"( a="&#237;&#160;&#128;")");
+
+  Scratch const folder;
+  auto const latin = replaced(content_of(sample("box_22_ascii.msh")), "wall", "\xE9pais");
+  io::write_mesh(folder / "a.vtu", io::read_mesh(folder.write("a.msh", latin)));
+  CHECK(io::read_mesh(folder / "a.vtu").mesh.volume_names.at(7) == "\xC3\xA9pais");
+}
+
+TEST_CASE("Text with a byte-order mark is decoded, and other bytes stay", "[io]") {
+  using namespace std::string_literals;
+  auto const decoded = [](std::string const& bytes) {
+    return detail::decoded_text(bytes, "a.txt");
+  };
+  std::string const heart = "a\xF0\x9F\xAB\x80";
+  CHECK(decoded("\xEF\xBB\xBF" + heart) == heart);
+  CHECK(decoded("\xFF\xFE\x61\0\x3E\xD8\xC0\xDE"s) == heart);
+  CHECK(decoded("\xFE\xFF\0\x61\xD8\x3E\xDE\xC0\n"s) == heart);
+  CHECK(decoded("\xFF\xFE\0\0\x61\0\0\0\xC0\xFA\x01\0"s) == heart);
+  CHECK(decoded("\xE9\0\xFF"s) == "\xE9\0\xFF"s);
+  CHECK(decoded("\xFF\xFE").empty());
+  CHECK_THROWS_WITH(decoded("\xDD\x73\x66\x73"), Says("a.txt: cannot decode UTF-EBCDIC"));
+
+  // Pairs of surrogates straddle the pieces that ICU is given.
+  std::string wide = "\xFF\xFE";
+  std::string narrow;
+  for (int k = 0; k < 400000; ++k) {
+    wide += "\x61\0\x3E\xD8\xC0\xDE"s;
+    narrow += heart;
+  }
+  CHECK((decoded(wide) == narrow));
 }
 
 TEST_CASE("A file cut anywhere is refused by name, and a damaged one never crashes", "[io]") {
@@ -296,11 +329,6 @@ TEST_CASE("No header can ask for more than its file or the limits allow", "[io]"
                     Says("overlaps other arrays"));
   CHECK_THROWS_WITH(read("box_41_binary.msh", "$Nodes\n", "$Nodes\n\x7F\x7F\x7F\x7F"),
                     Says("promises"));
-
-  std::string ragged = std::string(3000, ',') + "a\n";
-  for (int k = 0; k < 3000; ++k) ragged += "1\n";
-  CHECK_THROWS_WITH(detail::CsvTable(folder.write("a.csv", ragged)),
-                    Says("a.csv:1: the header has 3001 cells"));
 
   CHECK_THROWS_WITH(detail::require_file_fits("big.msh", detail::max_file_bytes + 1),
                     Says("the limit of 512 GiB"));

@@ -1,5 +1,10 @@
 #include <cctype>
+#include <cmath>
+#include <random>
 
+#include "kordis/cases/cell/detail/population_table.hpp"
+#include "kordis/io/detail/electrode_list.hpp"
+#include "kordis/io/detail/tidy.hpp"
 #include "kordis/io/mesh_file.hpp"
 #include "kordis/io/vertex_list.hpp"
 #include "support/catch.hpp"
@@ -55,6 +60,25 @@ void check_two_tets(io::MeshData const& data) {
   CHECK(data.mesh.points.back() == Point{1, 1, 1.5});
   CHECK(data.mesh.tet_tags == Numbers{7, 8});
   CHECK(data.mesh.surfaces.at(3).triangles == std::vector<Triangle>{{0, 1, 2}});
+}
+
+Numbers vertices_in(std::string const& list) {
+  Scratch const folder;
+  io::MeshData data;
+  data.mesh.points.resize(2000);
+  return io::read_vertex_list(folder.write("a.csv", list), data);
+}
+
+/// As "A 1 2 3, B 4 5 6".
+std::string electrodes_in(std::string const& list) {
+  std::vector<std::string> all;
+  for (auto const& one : detail::parse_electrode_list({"e.txt", list}))
+    all.push_back(one.name + " " + detail::join(one.position, " "));
+  return detail::join(all);
+}
+
+detail::PopulationTable population_in(std::string const& table) {
+  return detail::parse_population({"p.csv", table}, {"INa", "IKr"});
 }
 
 }  // namespace
@@ -220,4 +244,161 @@ TEST_CASE("Gmsh's arrays go by the elements' numbers", "[io]") {
   CHECK_THAT(notes_of(read_changed(gmsh, "6 2 2 3 1 2 1 3", "6 1 2 3 1 2 1")), Says("1 lines"));
   CHECK_THROWS_WITH(read_changed(gmsh, "0\n1\n2\n", "0\n1001\n2\n"),
                     Says("a.msh:26: an array has 1001 components"));
+}
+
+TEST_CASE("A vertex list's other columns are not points", "[io]") {
+  for (auto const* list :
+       {",id\n0,100\n1,101\n2,102\n", "\"\",\"x\"\n\"1\",100\n\"2\",101\n\"3\",102\n",
+        ",0\n0,100\n1,101\n2,102\n", "Unnamed: 0,x\n7,100\n3,101\n9,102\n",
+        "id\tnode\n1\t100\n2\t101\n3\t102\n",
+        "Apex, by eye\n\nindex;point;why\n1;100;tip\n2;101\n;;\n3;102;see #2\n",
+        "vtkOriginalPointIds,Points:0,Points:1\n100,0.5,1\n101,0.5,2\n102,1,2\n",
+        "id,\n100,0\n101,1\n102,2\n", "id,node_number\n1,100\n2,101\n3,102\n",
+        "Point ID\n100\n101\n102\n"}) {
+    CAPTURE(list);
+    CHECK(vertices_in(list) == Numbers{100, 101, 102});
+  }
+  CHECK_THROWS_WITH(vertices_in("0,100\n1,101\n2,102\n"), Says("a.csv:1: column 1 may be"));
+  CHECK_THROWS_WITH(vertices_in("a,b\n5,100\n7,101\n"),
+                    Says("a.csv:1: it is not clear which column"));
+  CHECK_THROWS_WITH(vertices_in("id x y z\n5 1 2 3\n"), Says("a.csv:2: under 'id x y z'"));
+  CHECK_THROWS_WITH(vertices_in("id\n\"1,200\"\n"), Says("a.csv:2: expected a point's number"));
+  CHECK_THROWS_WITH(vertices_in(",id\n0,\n1,\n"), Says("a.csv:1: it is not clear which column"));
+  CHECK_THROWS_WITH(vertices_in("x\n#N/A\n5\n"), Says("a.csv:2: expected a point's number"));
+  CHECK_THROWS_WITH(vertices_in("1\n2\nthree\n4\n"), Says("a.csv:3: expected a point's number"));
+  CHECK_THROWS_WITH(vertices_in("O\n1\n\"2\n"), Says("a.csv:3: a quotation mark is never closed"));
+}
+
+TEST_CASE("Electrodes are read as people list them", "[io]") {
+  for (auto const* list :
+       {"A -10 -2 -3\nB 5 6 7\n", "name,x (cm),y (cm),z (cm)\nA,-1,-0.2,-0.3\nB,0.5,0.6,0.7\n",
+        "name x [m] y [m] z [m]\nA -0.01 -0.002 -0.003\nB 5e-3 6e-3 7e-3\n",
+        "name,x,y,z,unit\nA,-1,-0.2,-0.3,cm\nB,5,6,7,mm\n",
+        "A \xE2\x88\x92"
+        "10 \xE2\x88\x92"
+        "2 \xE2\x88\x92"
+        "3\nB 5 6 7\n",
+        "name,pos_z,pos_y,pos_x\nA,-3,-2,-10\nB,7,6,5\n",
+        "Label\tPosZ\tPosY\tPosX\nA\t\t-3\t-2\t-10\nB\t7\t6\t\t5\n", "A -10mm -2mm -3mm\nB 5 6 7\n",
+        ",name,x,y,z\n0,A,-10,-2,-3\n1,B,5,6,7\n",
+        "id,x,y,z,label,notes\n1,-10,-2,-3,A,rib #4\n2,5,6,7,B\n", "1,A,-10,-2,-3\n2,B,5,6,7\n",
+        "Patient 12\r\rA;-10,0;-2;-3 # left\rB\t5\t6\t7\r",
+        "name x y z\nA, -10, -2, -3, moved twice\n#C 1 2 3\nB 5 6 7\n"}) {
+    CAPTURE(list);
+    CHECK(electrodes_in(list) == "A -10 -2 -3, B 5 6 7");
+  }
+  CHECK(electrodes_in("name,x,y,z\n\"A\nB\",1,2,3\n") == "A\nB 1 2 3");
+  CHECK(electrodes_in("1 2 3 4\n") == "1 2 3 4");
+  CHECK_THROWS_WITH(electrodes_in("A ~10 ~2 ~3\nB 5 6 7\n"),
+                    Says("e.txt:1: '~10' is not a number"));
+  CHECK_THROWS_WITH(electrodes_in("A 1 2\nB 5 6 7\n"), Says("e.txt:1: expected a name and three"));
+  CHECK_THROWS_WITH(electrodes_in("name,x,y,z,w\nA,1,,3,4\n"), Says("e.txt:2: expected a name"));
+  CHECK_THROWS_WITH(electrodes_in("name,x,y,z\nA,1,5,2,3\n"),
+                    Says("e.txt:2: the row has 5 fields"));
+  CHECK_THROWS_WITH(electrodes_in("All in cm\nA 1 2 3\n"),
+                    Says("e.txt:1: the title mentions 'cm'"));
+  CHECK_THROWS_WITH(electrodes_in("z y x\nA 1 2 3\n"), Says("e.txt:1: a header that orders"));
+  CHECK_THROWS_WITH(electrodes_in("name,x_px,y_px,z_px\nA,1,2,3\n"),
+                    Says("e.txt:2: the coordinates"));
+  CHECK_THROWS_WITH(electrodes_in("A;1.200;0,5;3\n"), Says("e.txt:1: '1.200' is ambiguous"));
+}
+
+TEST_CASE("A population keeps every row, and guesses no number", "[io]") {
+  using Names = std::vector<std::string>;
+  auto const hashes =
+      population_in("name,IKr\n#1,0.5\n#2,0.6\n# 3,0.7\n#old,0.8\ncell #5,1 # why\n");
+  CHECK(hashes.names == Names{"#1", "#2", "cell #5"});
+  CHECK(hashes.factors.at("IKr") == Values{0.5, 0.6, 1});
+
+  for (auto const* table :
+       {"name,remarks,IKr\na,see #3,0.5\nb,2 runs,2\n", ",name,IKr,drug\n0,a,0.5,E-4031\n1,b,2,\n",
+        "IKr dose study, part 2\nsep=;\nIndex;Name;IKr\n1;a;0,500\n2;b;2,000\n",
+        "name IKr\na 0,5\nb 2\n", "name,IKr,IKr IC50,dose\na,,3,3\nb,2,3,0\n"}) {
+    CAPTURE(table);
+    auto const population = population_in(table);
+    CHECK(population.names == Names{"a", "b"});
+    CHECK(population.factors == std::map<std::string, Values>{{"IKr", {0.5, 2}}});
+  }
+  CHECK(population_in("IKr\n0,5\n").factors.at("IKr") == Values{0.5});
+
+  CHECK_THROWS_WITH(population_in("name;IKr_ic50;dose\nx;1.200;0,5\n"),
+                    Says("p.csv:2: '1.200' is ambiguous"));
+  CHECK_THROWS_WITH(population_in("name;IKr_ic50;dose\nx;1,200;0.5\n"),
+                    Says("p.csv:2: '1,200' is ambiguous"));
+  CHECK_THROWS_WITH(population_in("name,IKr_ic50,dose\ncontrol,,\nx,12,\n"),
+                    Says("p.csv:3: IKr has an IC50 but there is no dose"));
+  CHECK_THROWS_WITH(population_in("name,IKr,INa\nx,#N/A,1\n"), Says("p.csv:2: '#N/A' under 'IKr'"));
+  CHECK_THROWS_WITH(population_in("name,IKr block\nx,50%\n"),
+                    Says("p.csv:1: unknown column 'IKr_block'"));
+  CHECK_THROWS_WITH(population_in("IKrr\n1\n"),
+                    Says("p.csv:1: unknown column 'IKrr'; did you mean"));
+  CHECK_THROWS_WITH(population_in("name,IKr\n"),
+                    Says("p.csv: needs a header and at least one row"));
+}
+
+TEST_CASE("Random tables survive a round trip in every dialect", "[io]") {
+  for (unsigned seed = 1; seed <= 300; ++seed) {
+    std::mt19937 random(seed);
+    auto const any_of = [&](std::vector<std::string> const& choices) {
+      return choices[random() % choices.size()];
+    };
+    std::string const separator = any_of({",", ";", "\t"});
+    std::string const line_end = any_of({"\n", "\r\n", "\r"});
+    std::string const mark = separator == "," ? "." : any_of({".", ","});
+    bool const has_index = random() % 2 == 0;
+    bool const has_remarks = random() % 2 == 0;
+    auto const any_text = [&] {
+      std::string words = "n";
+      for (auto k = random() % 6; k > 0; --k)
+        words += any_of({"a", "7", " ", ",", ";", "#", "\"", "\xC3\xA9"});
+      return words + "n";
+    };
+    auto const quoted = [&](std::string const& field) {
+      bool const must = field.find_first_of(",;\"#") != std::string::npos;
+      return must || random() % 4 == 0 ? '"' + replaced(field, "\"", "\"\"") + '"' : field;
+    };
+
+    std::vector<std::string> names(1 + random() % 5);
+    std::vector<Point> numbers(names.size());
+    Numbers vertices;
+    for (std::size_t row = 0; row < names.size(); ++row) {
+      names[row] = any_text();
+      for (double& x : numbers[row]) x = static_cast<double>(random() % 100000) / 100;
+      vertices.push_back(static_cast<int>(10 + random() % 1990));
+    }
+    auto const table = [&](std::vector<std::string> const& titles, auto const& fields_of) {
+      std::string content =
+          any_of({"", "My study" + line_end, "# saved by a script" + line_end + line_end});
+      auto const add = [&](std::string const& index, std::vector<std::string> fields,
+                           std::string const& remark) {
+        if (has_remarks) fields.push_back(quoted(remark));
+        content += (has_index ? index + separator : "") + detail::join(fields, separator) +
+                   any_of({"", " ", separator}) + line_end + any_of({"", "", line_end});
+      };
+      add("", titles, "notes");
+      for (std::size_t row = 0; row < names.size(); ++row)
+        add(std::to_string(row), fields_of(row), any_text());
+      return content;
+    };
+    auto const named_numbers = [&](std::size_t row) {
+      std::vector<std::string> fields{quoted(names[row])};
+      for (double const x : numbers[row]) fields.push_back(replaced(detail::text(x), ".", mark));
+      return fields;
+    };
+    auto const cells = table({"name", "IKr", "INa", "dose"}, named_numbers);
+    auto const leads = table({"name", "x", "y", "z"}, named_numbers);
+    auto const points = table({"vertex"}, [&](std::size_t row) {
+      return std::vector{quoted(std::to_string(vertices[row]))};
+    });
+    CAPTURE(seed, cells, leads, points);
+    auto const population = population_in(cells);
+    auto const electrodes = detail::parse_electrode_list({"e.txt", leads});
+    REQUIRE(population.names == names);
+    REQUIRE(electrodes.size() == names.size());
+    for (std::size_t row = 0; row < names.size(); ++row) {
+      REQUIRE(population.factors.at("INa")[row] == numbers[row][1]);
+      REQUIRE((electrodes[row].name == names[row] && electrodes[row].position == numbers[row]));
+    }
+    REQUIRE(vertices_in(points) == vertices);
+  }
 }

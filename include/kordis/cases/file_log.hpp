@@ -1,45 +1,35 @@
 #pragma once
 
-#include <zlib.h>
-
 #include <filesystem>
-#include <iomanip>
 #include <set>
-#include <string>
 #include <string_view>
-#include <utility>
 
 #include "kordis/cases/report.hpp"
+#include "kordis/core/detail/linkage.hpp"
 
 namespace kordis::cases {
 
 /// While it lives, notes each file that Kordis reads or writes on this thread, for a run's record.
+/// Not collective: a rank's log has that rank's files.
 class FileLog {
  public:
-  FileLog()
-      : listener_{[this](auto const& path, std::string_view content) { add_input(path, content); },
-                  [this](auto const& path) { written_.insert(detail::resolved_path(path)); }},
-        outer_(std::exchange(detail::file_listener, &listener_)) {}
+  /// Starts to listen. An earlier log hears nothing until this one ends.
+  FileLog();
   FileLog(FileLog const&) = delete;
   FileLog& operator=(FileLog const&) = delete;
-  ~FileLog() { detail::file_listener = outer_; }
+  /// Stops listening.
+  ~FileLog();
 
-  /// With absolute paths.
+  /// The absolute paths of the files read, but for images, which are read in pieces.
   std::set<std::filesystem::path> const& read() const { return read_; }
+  /// The absolute paths of the files written.
   std::set<std::filesystem::path> const& written() const { return written_; }
 
-  /// The `path`, `bytes` and `crc32` of each file read, in that order.
+  /// The `path`, `bytes` and `crc32` of each file read, in the order of reading.
   Summary const& inputs() const { return inputs_; }
 
  private:
-  void add_input(std::filesystem::path const& path, std::string_view content) {
-    auto const [whole, is_new] = read_.insert(detail::resolved_path(path));
-    if (!is_new) return;
-    auto const sum = crc32_z(0, reinterpret_cast<Bytef const*>(content.data()), content.size());
-    inputs_.push_back({{"path", whole->string()},
-                       {"bytes", content.size()},
-                       {"crc32", detail::text(std::hex, std::setfill('0'), std::setw(8), sum)}});
-  }
+  void add_input(std::filesystem::path const& path, std::string_view content);
 
   detail::FileListener listener_;
   detail::FileListener const* outer_;
@@ -49,3 +39,7 @@ class FileLog {
 };
 
 }  // namespace kordis::cases
+
+#ifndef KORDIS_COMPILED
+#include "kordis/cases/detail/file_log_definitions.hpp"
+#endif

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
+#include "kordis/core/detail/linkage.hpp"
 #include "kordis/io/detail/output_file.hpp"
 
 namespace kordis::cases {
@@ -14,28 +15,28 @@ using Summary = nlohmann::ordered_json;
 
 /// How a job speaks, as the library never prints. Only what rank 0 hears is complete.
 struct Reporter {
+  /// Gets each line of the job's account of its work.
   std::function<void(std::string const&)> note = [](std::string const&) {};
+  /// Gets each doubt about the input or the results.
   std::function<void(std::string const&)> warning = [](std::string const&) {};
+  /// Gets the share of a long piece of work that is done: 0 at its start and 1 at its end.
   std::function<void(double fraction_done)> progress = [](double) {};
 };
 
-/// Throws unless the file can be written and is not `input`, so that a long run can ask first.
-inline void check_output(std::filesystem::path const& path,
-                         std::filesystem::path const& input = {}) {
-  detail::require_writable(path, input);
-}
+/// Throws an `InputError` unless `path` can be written and is not `input`, or a `RunError` if the
+/// disk is full, so that a long run can ask first. Leaves no file. Not collective.
+KORDIS_ONCE void check_output(std::filesystem::path const& path,
+                              std::filesystem::path const& input = {});
 
-/// Whether two names lead to one file, which need not exist yet.
-inline bool is_same_file(std::filesystem::path const& a, std::filesystem::path const& b) {
-  std::error_code absent;
-  return std::filesystem::equivalent(a, b, absent) ||
-         (!a.empty() && !b.empty() && detail::resolved_path(a) == detail::resolved_path(b));
-}
+/// Whether the names `a` and `b` lead to one file, which need not exist yet.
+KORDIS_ONCE bool is_same_file(std::filesystem::path const& a, std::filesystem::path const& b);
 
-inline void write_summary(std::filesystem::path const& path, Summary const& summary) {
-  detail::OutputFile out(path);
-  out << summary.dump(2, ' ', false, Summary::error_handler_t::replace) << '\n';
-  out.commit();
-}
+/// Writes `summary` to `path` as JSON, in which NaN is `null`. Throws an `InputError` if the file
+/// cannot be made, and a `RunError` if the disk fails. Not collective.
+KORDIS_ONCE void write_summary(std::filesystem::path const& path, Summary const& summary);
 
 }  // namespace kordis::cases
+
+#ifndef KORDIS_COMPILED
+#include "kordis/cases/detail/report_definitions.hpp"
+#endif

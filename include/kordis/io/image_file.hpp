@@ -2,18 +2,25 @@
 
 #include <filesystem>
 
-#include "kordis/io/detail/nifti/reader.hpp"
-#include "kordis/io/detail/nrrd/reader.hpp"
+#include "kordis/core/detail/linkage.hpp"
+#include "kordis/core/error.hpp"
+#include "kordis/io/image.hpp"
 
 namespace kordis::io {
 
-/// Reads NIfTI-1, NIfTI-2 or NRRD, whatever the file's name. Kokkos need not be initialised.
-inline Image read_image(std::filesystem::path const& path,
-                        NiftiAffine affine = NiftiAffine::automatic) {
-  detail::ByteReader file(path);
-  std::string const start = file.peek(7);
-  bool const is_nrrd = start.rfind("NRRD", 0) == 0 || start == "\xEF\xBB\xBFNRRD";
-  return is_nrrd ? detail::read_nrrd(file) : detail::read_nifti(file, affine);
-}
+/// Reads NIfTI-1, NIfTI-2 or NRRD, plain or gzipped, whatever the file's name.
+///
+/// \param path   the image, or the header of one whose voxels are in another file
+/// \param affine for NIfTI, which affine gives the grid
+/// \return the image, with its grid in mm
+/// \throws InputError with the file and the cause, if it is unreadable or would not fit in memory
+///
+/// Not collective. Kokkos need not be initialised.
+KORDIS_ONCE Image read_image(std::filesystem::path const& path,
+                             NiftiAffine affine = NiftiAffine::automatic);
 
 }  // namespace kordis::io
+
+#ifndef KORDIS_COMPILED
+#include "kordis/io/detail/image_file_definitions.hpp"
+#endif

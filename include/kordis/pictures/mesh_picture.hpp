@@ -1,133 +1,31 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <filesystem>
-#include <limits>
 #include <string>
 #include <vector>
 
-#include "kordis/io/detail/surface_names.hpp"
-#include "kordis/mesh/detail/topology.hpp"
-#include "kordis/pictures/detail/canvas.hpp"
-#include "kordis/pictures/detail/scene.hpp"
+#include "kordis/core/detail/linkage.hpp"
+#include "kordis/mesh/tet_mesh.hpp"
+#include "kordis/pictures/detail/field_picture.hpp"
 
-namespace kordis {
-namespace detail {
+namespace kordis::io {
 
-/// Bands of colour between round values.
-struct Bands {
-  double low = 0;
-  double step = 1;
-  int count = 1;
+/// Draws a field on a mesh's surface, from three sides and with a key, as a PNG of 1400 x 555.
+///
+/// \param path      of the picture
+/// \param mesh      in any unit; it stands on its apex if a surface is named as the base
+/// \param at_points (n), one for each point of the mesh; NaN is grey
+/// \param title     in ASCII
+/// \throws InputError if the field has another size, or the file cannot be made
+/// \throws RunError if the disk fails
+///
+/// Not collective.
+KORDIS_ONCE void write_surface_picture(std::filesystem::path const& path, TetMesh const& mesh,
+                                       std::vector<double> const& at_points,
+                                       std::string const& title);
 
-  explicit Bands(std::vector<double> const& values) {
-    double least = std::numeric_limits<double>::max();
-    double most = -least;
-    for (double const value : values) {
-      if (!std::isfinite(value)) continue;
-      least = std::min(least, value);
-      most = std::max(most, value);
-    }
-    if (least > most) return;
-    if (most - least > 1e-9 * std::abs(most)) step = round_step(most - least, 24);
-    low = std::floor(least / step) * step;
-    count = std::max(1, static_cast<int>(std::ceil((most - low) / step)));
-  }
+}  // namespace kordis::io
 
-  Colour operator()(double value) const {
-    if (!std::isfinite(value)) return {175, 175, 175};
-    return spectrum(std::floor((value - low) / step) / std::max(1, count - 1));
-  }
-
-  void draw_key(Canvas& canvas, double left, double top, double width) const {
-    double const each = width / count;
-    for (int band = 0; band <= count; ++band) {
-      double const x = left + band * each;
-      if (band < count)
-        canvas.rectangle(x, top, x + each, top + 16, (*this)(low + (band + 0.5) * step));
-      if (band % (count > 12 ? 2 : 1) != 0) continue;
-      canvas.rectangle(x - 0.5, top, x + 0.5, top + 21, ink);
-      canvas.label(x, top + 34, text(low + band * step), Canvas::Align::centre);
-    }
-  }
-};
-
-/// A mesh seen from the front, the back and above, side by side.
-class ThreeViews {
- public:
-  static constexpr int side = 440;
-  static constexpr int margin = 20;
-  static constexpr int width = 3 * side + 4 * margin;
-  static constexpr int key_top = side + 60;
-  static constexpr int height = key_top + 55;
-
-  explicit ThreeViews(TetMesh const& mesh) : mesh_(mesh) {
-    std::vector<Triangle> base;
-    // A slab has a base too, but an apex surface gives it away; it looks best lying flat.
-    if (tags_named_as(mesh, OnSurface::apex).empty()) {
-      for (int const tag : tags_named_as(mesh, OnSurface::base)) {
-        auto const& triangles = mesh.surfaces.at(tag).triangles;
-        base.insert(base.end(), triangles.begin(), triangles.end());
-      }
-    }
-    auto const upright = upright_view(mesh, base);
-    views_ = {upright.orbit(-15, 25), upright.orbit(165, 25), upright.orbit(0, 90)};
-    auto const extent = bounds_of(mesh.points);
-    if (extent.low[2] == extent.high[2]) views_ = {views_.back()};  // a sheet has one side
-    for (auto const& view : views_) {
-      auto const box = Scene::projected_bounds(mesh.points, view);
-      span_ = std::max({span_, box.high[0] - box.low[0], box.high[1] - box.low[1]});
-    }
-  }
-
-  template <class Draw>
-  Canvas render(std::string const& title, Draw const& draw) const {
-    Canvas canvas(width, height);
-    canvas.label(width / 2.0, 22, title, Canvas::Align::centre);
-    double left = margin + (views_.size() == 1 ? side + margin : 0);
-    for (auto const& view : views_) {
-      Scene scene(canvas, std::exchange(left, left + side + margin), 45, side, mesh_.points, view,
-                  span_);
-      draw(scene);
-    }
-    return canvas;
-  }
-
- private:
-  TetMesh const& mesh_;
-  std::vector<ViewAxes> views_;
-  double span_ = std::numeric_limits<double>::min();
-};
-
-inline void write_field_picture(Path const& path, TetMesh const& mesh,
-                                std::vector<Triangle> const& faces,
-                                std::vector<double> const& at_points, std::string const& title) {
-  Bands const bands(at_points);
-  auto canvas = ThreeViews(mesh).render(title, [&](Scene& scene) {
-    for (auto const& [a, b, c] : faces) {
-      Vec3<double> const values{at_points[a], at_points[b], at_points[c]};
-      scene.triangle(vec(mesh.points[a]), vec(mesh.points[b]), vec(mesh.points[c]),
-                     [&](Vec3<double> const& weights) { return bands(dot(weights, values)); });
-    }
-  });
-  bands.draw_key(canvas, ThreeViews::width * 0.2, ThreeViews::key_top, ThreeViews::width * 0.6);
-  canvas.write_png(path);
-}
-
-}  // namespace detail
-
-namespace io {
-
-/// A PNG of a field at points on the mesh's surface, from three sides. NaN is grey.
-inline void write_surface_picture(std::filesystem::path const& path, TetMesh const& mesh,
-                                  std::vector<double> const& at_points, std::string const& title) {
-  if (at_points.size() != mesh.points.size()) {
-    throw InputError(detail::text("the field has ", at_points.size(), " values for ",
-                                  mesh.points.size(), " points"));
-  }
-  detail::write_field_picture(path, mesh, detail::boundary_faces(mesh), at_points, title);
-}
-
-}  // namespace io
-}  // namespace kordis
+#ifndef KORDIS_COMPILED
+#include "kordis/pictures/detail/mesh_picture_definitions.hpp"
+#endif

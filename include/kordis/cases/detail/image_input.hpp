@@ -9,8 +9,11 @@
 
 #include "kordis/cases/body_choice.hpp"
 #include "kordis/cases/report.hpp"
+#include "kordis/core/detail/linkage.hpp"
+#include "kordis/core/detail/memory.hpp"
 #include "kordis/grid/body.hpp"
 #include "kordis/grid/detail/packing.hpp"
+#include "kordis/io/detail/scanner.hpp"
 #include "kordis/io/image_file.hpp"
 
 namespace kordis::detail {
@@ -37,25 +40,9 @@ struct ImageVolume {
         text(file.string(), image.frames > 1 ? text(", frame ", index) : "", ": ", parts...));
   }
 
-  std::string voxel_name(std::int64_t at) const {
-    auto const& size = image.size;
-    return text("voxel (", at % size[0], ", ", at / size[0] % size[1], ", ", at / size[0] / size[1],
-                ")");
-  }
+  std::string voxel_name(std::int64_t at) const;
 
-  void require_finite() const {
-    visit([&](auto const* first) {
-      using T = std::decay_t<decltype(*first)>;
-      if (std::is_integral_v<T> ||
-          (RowKind<T>::of(first, 1, image.voxel_count(), {0, 0}) & RowKind<T>::bad) == 0)
-        return;
-      auto const* const last = first + image.voxel_count();
-      auto const* const bad =
-          std::find_if(first, last, [](auto value) { return !std::isfinite(value); });
-      fail(voxel_name(bad - first), " is ", std::isnan(*bad) ? "NaN" : "infinite",
-           "; replace such samples first");
-    });
-  }
+  void require_finite() const;
 
   /// Calls `see(value, at)` for each voxel that differs from the one before, while it returns true.
   template <class See>
@@ -72,30 +59,10 @@ struct ImageVolume {
   }
 
   /// With 0, if there is background. Scaled storage may leave labels a little off.
-  std::set<std::int64_t> labels() const {
-    std::set<std::int64_t> found;
-    char const* const advice = "; this is no label image, so give an iso-value";
-    for_each_change([&](double value, std::int64_t at) {
-      if (std::abs(value - std::round(value)) > 0.01 || std::abs(value) > 1e15) {
-        fail(voxel_name(at), " is ", value, advice);
-      }
-      found.insert(std::llround(value));
-      if (found.size() > most_labels + 1)
-        fail("there are more than ", most_labels, " values", advice);
-      return true;
-    });
-    return found;
-  }
+  std::set<std::int64_t> labels() const;
 
   /// A field with so few values has terraces, which only a mask's normals see through.
-  bool is_stepped() const {
-    constexpr std::size_t few = 16;
-    std::set<double> found;
-    for_each_change([&](double value, std::int64_t /*at*/) {
-      return found.insert(value), found.size() <= few;
-    });
-    return found.size() <= few;
-  }
+  bool is_stepped() const;
 };
 
 /// Which voxels are in a body, and how its surface is to be found.
@@ -107,21 +74,14 @@ struct VoxelRule {
   bool is_above = false;
 
   static VoxelRule of_label(std::int64_t label) {
-    return {true, static_cast<double>(label) - 0.25, static_cast<double>(label) + 0.25};
+    constexpr double slack = 0.25;
+    return {/*is_mask=*/true, static_cast<double>(label) - slack,
+            static_cast<double>(label) + slack};
   }
 
-  static VoxelRule of_iso(ImageVolume const& volume, double iso, bool is_above) {
-    if (!std::isfinite(iso)) throw InputError(text("the iso-value must be finite, but is ", iso));
-    auto const range = as_mask(LevelSetBody<int>{0, iso, is_above});
-    return {volume.is_stepped(), range.low, range.high, iso, is_above};
-  }
+  static VoxelRule of_iso(ImageVolume const& volume, double iso, bool is_above);
 
-  void require_any(ImageVolume const& volume) const {
-    bool any = false;
-    volume.for_each_change(
-        [&](double value, std::int64_t /*at*/) { return !(any = holds(value)); });
-    if (!any) volume.fail("no voxel is ", is_above ? "above " : "below ", iso);
-  }
+  void require_any(ImageVolume const& volume) const;
 
   bool holds(double value) const { return value >= low && value <= high; }
 
@@ -133,68 +93,21 @@ struct VoxelRule {
   }
 };
 
-[[noreturn]] inline void refuse_label(ImageVolume const& volume, std::int64_t label,
-                                      std::set<std::int64_t> const& present) {
-  std::vector<std::int64_t> shown(present.begin(), present.end());
-  shown.resize(std::min<std::size_t>(shown.size(), 20));
-  volume.fail("there is no label ", label, "; the labels are ", join(shown),
-              shown.size() < present.size() ? ", ..." : "");
-}
+[[noreturn]] KORDIS_ONCE void refuse_label(ImageVolume const& volume, std::int64_t label,
+                                           std::set<std::int64_t> const& present);
 
-inline void require_one_rule(bool has_label, bool has_iso, bool above) {
-  if (has_label && has_iso) throw InputError("give labels or an iso-value, not both");
-  if (above && !has_iso) throw InputError("'above' needs an iso-value");
-}
+KORDIS_ONCE void require_one_rule(bool has_label, bool has_iso, bool above);
 
-inline VoxelRule choose_body(ImageVolume const& volume, cases::BodyChoice const& choice) {
-  require_one_rule(choice.label.has_value(), choice.iso.has_value(), choice.above);
-  volume.require_finite();
-  if (choice.iso) {
-    auto const rule = VoxelRule::of_iso(volume, *choice.iso, choice.above);
-    rule.require_any(volume);
-    return rule;
-  }
-  auto present = volume.labels();
-  if (choice.label && present.count(*choice.label) == 0)
-    refuse_label(volume, *choice.label, present);
-  present.erase(0);
-  if (!choice.label && present.size() != 1) {
-    volume.fail("there are ", present.size(), " labels; choose one, or an iso-value");
-  }
-  return VoxelRule::of_label(choice.label ? *choice.label : *present.begin());
-}
+KORDIS_ONCE VoxelRule choose_body(ImageVolume const& volume, cases::BodyChoice const& choice);
 
 /// `space` is where x, y and z are to point, such as "RAS"; empty keeps the file's.
-inline io::Image load_image(Path const& file, io::NiftiAffine affine, std::string const& space,
-                            cases::Reporter const& reporter) {
-  io::Image image = io::read_image(file, affine);
-  for (auto const& note : image.notes) reporter.warning(note);
-  if (space.empty()) return image;
-  if (image.space.empty()) {
-    reporter.warning(
-        text(file.string(), ": the header names no anatomical axes; ", space, " was assumed"));
-  }
-  for (std::size_t r = 0; r < image.space.size(); ++r) {
-    if (image.space[r] == space[r]) continue;
-    image.grid.origin[r] *= -1;
-    for (auto& step : image.grid.steps) step[r] *= -1;
-  }
-  image.space = space;
-  return image;
-}
+KORDIS_ONCE io::Image load_image(Path const& file, io::NiftiAffine affine, std::string const& space,
+                                 cases::Reporter const& reporter);
 
-inline cases::Summary describe_image(Path const& file, io::Image const& image) {
-  cases::Summary summary{{"file", file.string()}};
-  for (int d = 0; d < image.dimensions; ++d) {
-    summary["size"].push_back(image.size[d]);
-    summary["spacing_mm"].push_back(norm(vec(image.grid.steps[d])));
-  }
-  summary["frames"] = image.frames;
-  summary["layers"] = image.layers;
-  summary["space"] = image.space;
-  summary["affine"] = image.affine;
-  summary["affines_disagree"] = image.affines_disagree;
-  return summary;
-}
+KORDIS_ONCE cases::Summary describe_image(Path const& file, io::Image const& image);
 
 }  // namespace kordis::detail
+
+#ifndef KORDIS_COMPILED
+#include "kordis/cases/detail/image_input_definitions.hpp"
+#endif

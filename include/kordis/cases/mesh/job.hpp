@@ -1,115 +1,47 @@
 #pragma once
 
-#include <algorithm>
 #include <filesystem>
 #include <string>
-#include <utility>
 #include <vector>
 
-#include "kordis/cases/detail/mesh_input.hpp"
-#include "kordis/cases/detail/mesh_output.hpp"
-#include "kordis/cases/detail/refine_data.hpp"
-#include "kordis/cases/mesh/detail/report.hpp"
 #include "kordis/cases/report.hpp"
-#include "kordis/core/detail/stopwatch.hpp"
+#include "kordis/core/detail/linkage.hpp"
+#include "kordis/io/mesh_file.hpp"
 #include "kordis/mesh/generate.hpp"
+#include "kordis/mesh/refine.hpp"
 
-namespace kordis {
-namespace cases {
+namespace kordis::cases {
 
 /// Reads or makes a mesh, refines it, and writes it.
 struct MeshJob {
-  std::filesystem::path input;
-  std::string units;  ///< of the input: mm, um, cm or m; empty for the format's usual one
+  std::filesystem::path input;  ///< a mesh in any format that `io::read_mesh` knows, or empty
+  std::string units;            ///< of the input: mm, um, cm or m; empty for the format's usual one
 
-  std::string shape;  ///< if there is no input: slab, ventricle or biventricle
-  double size_mm = 2;
-  double scale = 1;
-  Point box_mm = {20, 7, 3};
+  std::string shape;          ///< if there is no input: slab, ventricle or biventricle
+  double size_mm = 2;         ///< the length of the shape's edges
+  double scale = 1;           ///< a factor on the shape's dimensions
+  Point box_mm = {20, 7, 3};  ///< a slab's sides
 
-  int refinements = 0;
+  int refinements = 0;           ///< how often each tet is split into eight
   std::filesystem::path output;  ///< or empty, for a report on the tets' quality
 };
 
-}  // namespace cases
+/// The files that `job` reads and writes, as far as its names tell.
+KORDIS_ONCE std::vector<std::filesystem::path> files_of(MeshJob const& job);
 
-namespace detail {
+/// Does what kordis-mesh does.
+///
+/// \param job      the output is written in mm, and openCARP's in micrometres
+/// \param reporter hears the mesh's measures, and warnings
+/// \return the figures that docs/formats.md lists
+/// \throws InputError for a bad option or file
+/// \throws RunError if the disk fails
+///
+/// Not collective: call it on one rank.
+KORDIS_ONCE Summary run_mesh(MeshJob const& job, Reporter const& reporter = {});
 
-inline TetMesh make_shape(cases::MeshJob const& job) {
-  switch (index_of("shape", job.shape, std::array{"slab", "ventricle", "biventricle"})) {
-    case 0:
-      return make_slab(point(job.scale * vec(job.box_mm)), job.size_mm);
-    case 1:
-      return make_ventricle(job.size_mm, job.scale);
-    default:
-      return make_biventricle(job.size_mm, job.scale);
-  }
-}
+}  // namespace kordis::cases
 
-/// Sizes that are odd get a warning. This one may be a mouse's in mm or a human's in cm.
-inline void remark_on_size(TetMesh const& mesh, cases::MeshJob const& job,
-                           cases::Reporter const& reporter) {
-  if (!job.units.empty())
-    return warn_of_odd_size(mesh, job.input, unit_of_mesh(job.input, job.units), reporter);
-  double const size = longest_side(mesh);
-  if (unit_of_mesh(job.input) == "mm" && size >= 1 && size < 16) {
-    reporter.note(
-        text("if the file is in cm, the mesh is ", 10 * size, " mm long; then give --units cm"));
-  }
-}
-
-}  // namespace detail
-
-namespace cases {
-
-/// Those that the job reads and writes, as far as its names tell.
-inline std::vector<std::filesystem::path> files_of(MeshJob const& job) {
-  auto files = detail::mesh_files_to_read(job.input);
-  for (auto const& file : detail::mesh_files_to_write(job.output)) files.push_back(file);
-  return files;
-}
-
-inline Summary run_mesh(MeshJob const& job, Reporter const& reporter = {}) {
-  using namespace detail;
-  bool const reads = !job.input.empty();
-  bool const writes = !job.output.empty();
-  auto const inputs = mesh_files_to_read(job.input);
-  if (writes) require_mesh_writable(job.output, inputs);
-  require_not_negative("the number of refinements", job.refinements);
-
-  Stopwatch clock;
-  io::MeshData data = reads ? read_whole_in_millimetres(job.input, job.units, reporter)
-                            : io::MeshData{make_shape(job)};
-  Summary seconds{{reads ? "read" : "make", clock.lap()}};
-  with_context(reads ? job.input.string() : job.shape,
-               [&] { refine_with_data(data, job.refinements); });
-
-  auto const& mesh = data.mesh;
-  Summary summary = describe(mesh);
-  reporter.note(text(mesh.points.size(), " points, ", mesh.tets.size(), " tets, volume ",
-                     summary["volume_mm3"].get<double>(), " mm^3, mean edge ",
-                     summary["mean_edge_mm"].get<double>(), " mm"));
-  if (reads) summary["input_units"] = unit_of_mesh(job.input, job.units);
-  report_tags(mesh, summary, reporter);
-  report_arrays(data, summary, reporter);
-  auto const is_bath = bath_tets(data);
-  if (auto const bath = std::count(is_bath.begin(), is_bath.end(), true); bath > 0) {
-    summary["bath_tets"] = bath;
-    reporter.note(text("  ", bath, " tets are bath, with a zero fiber"));
-  }
-  if (writes) {
-    require_mesh_writable(job.output, inputs, mesh);
-    clock.lap();
-    write_from_millimetres(job.output, std::move(data), reporter);
-    seconds["write"] = clock.lap();
-    reporter.note("wrote " + name_with_companions(job.output));
-  } else {
-    report_quality(mesh, summary, reporter);
-    if (reads) remark_on_size(mesh, job, reporter);
-  }
-  summary["seconds"] = seconds;
-  return summary;
-}
-
-}  // namespace cases
-}  // namespace kordis
+#ifndef KORDIS_COMPILED
+#include "kordis/cases/mesh/detail/job_definitions.hpp"
+#endif

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <system_error>
 
+#include "kordis/core/detail/linkage.hpp"
 #include "kordis/core/detail/text.hpp"
 #include "kordis/core/error.hpp"
 
@@ -39,26 +40,10 @@ inline std::string lowercase_extension(Path const& path) {
 }
 
 /// The file beside `path` that differs only in having this extension, in whatever letter case.
-inline Path companion_file(Path const& path, std::string const& extension) {
-  if (lowercase_extension(path) == extension) return path;
-  Path const usual = Path(path).replace_extension(extension);
-  std::error_code unreadable;
-  if (std::filesystem::exists(usual, unreadable)) return usual;
-  for (auto const& entry : std::filesystem::directory_iterator(folder_of(path), unreadable)) {
-    if (entry.path().stem() == path.stem() && lowercase_extension(entry.path()) == extension) {
-      return Path(path).replace_extension(entry.path().extension());
-    }
-  }
-  return usual;
-}
+KORDIS_ONCE Path companion_file(Path const& path, std::string const& extension);
 
 /// Absolute and without links, whether or not the file exists yet.
-inline Path resolved_path(Path const& path) {
-  std::error_code error;
-  auto const resolved =
-      std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
-  return error ? path.lexically_normal() : resolved;
-}
+KORDIS_ONCE Path resolved_path(Path const& path);
 
 inline bool file_exists(Path const& path) {
   std::error_code unreadable;
@@ -66,3 +51,7 @@ inline bool file_exists(Path const& path) {
 }
 
 }  // namespace kordis::detail
+
+#ifndef KORDIS_COMPILED
+#include "kordis/io/detail/files_definitions.hpp"
+#endif

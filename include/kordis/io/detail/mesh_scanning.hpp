@@ -23,7 +23,7 @@ inline std::size_t limited_items(Scanner const& in, std::int64_t count, char con
   return static_cast<std::size_t>(count);
 }
 
-/// A count of points or cells that is within the limit, and that the rest of the file can hold.
+/// A count of points or elements that is within the limit, and that the rest of the file can hold.
 inline std::size_t checked_items(Scanner const& in, std::int64_t count,
                                  std::size_t least_bytes_each, char const* what) {
   return in.checked_count(limited_items(in, count, what), least_bytes_each, what);

@@ -34,15 +34,6 @@ inline std::string excerpt(std::string_view bytes) {
   return "'" + shown + "'";
 }
 
-/// NaN unless it is a finite number.
-inline double plain_number(std::string cell, bool decimal_comma) {
-  if (decimal_comma) std::replace(cell.begin(), cell.end(), ',', '.');
-  double value = 0;
-  char const* const last = cell.data() + cell.size();
-  auto const [end, error] = std::from_chars(cell.data() + (cell[0] == '+' ? 1 : 0), last, value);
-  return error == std::errc() && end == last && std::isfinite(value) ? value : std::nan("");
-}
-
 inline bool host_is_big_endian() {
   std::uint16_t const one = 1;
   unsigned char first = 0;

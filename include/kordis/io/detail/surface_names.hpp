@@ -5,43 +5,19 @@
 #include <string_view>
 #include <vector>
 
+#include "kordis/core/detail/linkage.hpp"
 #include "kordis/core/detail/text.hpp"
 #include "kordis/fibers/surfaces.hpp"
 
 namespace kordis::detail {
 
 /// Which `OnSurface` a name means, or 0: "EPI", "endo_lv", "right ventricle endocardium" and so on.
-inline unsigned usual_surface(std::string_view name) {
-  std::vector<std::string> words(1);
-  for (char const c : lowercase(name)) {
-    if (c >= 'a' && c <= 'z') {
-      words.back() += c;
-    } else {
-      words.emplace_back();
-    }
-  }
-  auto const has = [&](std::initializer_list<std::string_view> wanted) {
-    return std::find_first_of(words.begin(), words.end(), wanted.begin(), wanted.end()) !=
-           words.end();
-  };
-  if (has({"base", "basal", "valve", "mv", "av", "tv", "pv", "mitral", "aortic", "tricuspid",
-           "pulmonary"})) {
-    return OnSurface::base;
-  }
-  if (has({"epi", "epicardium", "epicardial", "lvepi", "rvepi"})) return OnSurface::epi;
-  if (has({"rv", "rvendo", "endorv"})) return OnSurface::rv;
-  if (has({"endo", "endocardium", "endocardial"}))
-    return has({"right"}) ? OnSurface::rv : OnSurface::lv;
-  if (has({"lv", "lvendo", "endolv"})) return OnSurface::lv;
-  return has({"apex"}) ? OnSurface::apex : 0;
-}
+KORDIS_ONCE unsigned usual_surface(std::string_view name);
 
-inline std::vector<int> tags_named_as(TetMesh const& mesh, unsigned surface) {
-  std::vector<int> tags;
-  for (auto const& [tag, candidate] : mesh.surfaces) {
-    if (usual_surface(candidate.name) == surface) tags.push_back(tag);
-  }
-  return tags;
-}
+KORDIS_ONCE std::vector<int> tags_named_as(TetMesh const& mesh, unsigned surface);
 
 }  // namespace kordis::detail
+
+#ifndef KORDIS_COMPILED
+#include "kordis/io/detail/surface_names_definitions.hpp"
+#endif

@@ -3,10 +3,10 @@
 #include <map>
 #include <string>
 
+#include "kordis/cases/mesh/detail/geometry.hpp"
 #include "kordis/cases/report.hpp"
 #include "kordis/io/detail/arrays.hpp"
 #include "kordis/mesh/detail/bounds.hpp"
-#include "kordis/mesh/detail/quality.hpp"
 
 namespace kordis::detail {
 
@@ -53,7 +53,7 @@ inline void report_arrays(io::MeshData const& data, cases::Summary& summary,
 inline void report_quality(TetMesh const& mesh, cases::Summary& summary,
                            cases::Reporter const& reporter) {
   auto const box = bounds_of(mesh.points);
-  MeshQuality const quality(mesh);
+  MeshQuality const quality = measure_quality(mesh);
   summary.update({{"bounds_mm", {box.low, box.high}},
                   {"min_edge_mm", quality.edge.least},
                   {"max_edge_mm", quality.edge.most},

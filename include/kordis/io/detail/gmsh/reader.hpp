@@ -308,7 +308,7 @@ class GmshReader {
   GmshArrays point_arrays_;
   GmshArrays tet_arrays_;
   std::map<std::pair<int, int>, std::vector<int>> groups_;  ///< by dimension and entity
-  UnusableCells unusable_;
+  SkippedElements unusable_;
   io::MeshData data_;
 };
 

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "kordis/io/detail/encoding.hpp"
 #include "kordis/io/detail/nrrd/header.hpp"
 #include "kordis/io/detail/voxel_data.hpp"
 
@@ -195,6 +196,11 @@ inline void move_volumes_apart(std::size_t inner, std::size_t volumes, io::Image
         }
       },
       image.voxels);
+}
+
+inline bool is_nrrd(ByteReader& file) {
+  std::string const start = file.peek(16);
+  return start.compare(byte_order_mark_length(start), 4, "NRRD") == 0;
 }
 
 inline io::Image read_nrrd(ByteReader& file) {

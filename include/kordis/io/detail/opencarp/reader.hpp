@@ -134,7 +134,7 @@ class CarpReader {
   void read_surface(NamedText file, int tag, std::string const& name) {
     auto& mesh = data_.mesh;
     Surface surface{name, {}};
-    UnusableCells skipped;
+    SkippedElements skipped;
     try {
       auto in = scan_rows(file);
       read_carp_rows(in, "elements", [&] {
@@ -197,7 +197,7 @@ class CarpReader {
 
   std::string name_;
   std::vector<std::pair<std::size_t, CarpElement>> others_;  ///< all but tets, with their rows
-  UnusableCells unusable_;
+  SkippedElements unusable_;
   io::MeshData data_;
 };
 
@@ -212,15 +212,6 @@ inline io::MeshData read_carp(Path const& path) {
     reader.read_surface(read_named_text(file.path), file.tag, file.name);
   }
   return reader.take();
-}
-
-/// Which tets are bath, which openCARP marks with a zero fiber.
-inline std::vector<bool> bath_tets(io::MeshData const& data) {
-  std::vector<bool> is_bath(data.mesh.tets.size(), false);
-  auto const* const fiber = find_vectors(data.cell_data, "fiber");
-  if (data.tissue_points.empty() || fiber == nullptr) return is_bath;
-  for (std::size_t e = 0; e < is_bath.size(); ++e) is_bath[e] = norm(vector_at(*fiber, e)) == 0;
-  return is_bath;
 }
 
 }  // namespace kordis::detail

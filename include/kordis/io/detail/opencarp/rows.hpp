@@ -58,6 +58,7 @@ inline CarpElement carp_element_type(Scanner& in) {
       {"py", {E::other, "pyramids", 5}},  {"pr", {E::other, "prisms", 6}},
       {"oc", {E::other, "octahedra", 6}}, {"hx", {E::other, "hexahedra", 8}}};
   auto const word = in.word("an element's type");
+  if (word == "Tt") return types[0].element;
   auto const code = lowercase(word);
   for (auto const& type : types) {
     if (code == type.code) return type.element;

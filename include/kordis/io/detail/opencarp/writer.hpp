@@ -25,7 +25,8 @@ inline Path carp_surface_path(Path const& mesh, int tag, std::string const& name
 
 template <class Numbers>
 void write_spaced(OutputFile& out, Numbers const& numbers) {
-  for (std::size_t k = 0; k < numbers.size(); ++k) out << (k == 0 ? "" : " ") << numbers[k];
+  out << numbers[0];
+  for (std::size_t k = 1; k < numbers.size(); ++k) out << ' ' << numbers[k];
 }
 
 /// openCARP cannot run without this file, so a mesh without fibers gets them along x.

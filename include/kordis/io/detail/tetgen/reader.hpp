@@ -135,7 +135,7 @@ class TetgenReader {
   std::string name_;
   ItemNames nodes_;
   bool is_second_order_ = false;
-  UnusableCells unusable_;
+  SkippedElements unusable_;
   io::MeshData data_;
 };
 

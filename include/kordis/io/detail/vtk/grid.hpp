@@ -15,11 +15,11 @@
 namespace kordis::detail {
 
 /// An unstructured grid as the XML and the legacy format hold it. Arrays have a row for each point
-/// or cell, and there is a type for each end; nothing else has been checked.
+/// or element, and there is a type for each end; nothing else has been checked.
 struct VtkGrid {
   std::vector<double> coordinates;
   std::vector<std::int32_t> types;
-  std::vector<std::int64_t> ends;  ///< of each cell in `nodes`
+  std::vector<std::int64_t> ends;  ///< of each element in `nodes`
   std::vector<std::int32_t> nodes;
   NamedArrays point_data;
   NamedArrays cell_data;
@@ -29,7 +29,7 @@ struct VtkGrid {
   std::size_t points() const { return coordinates.size() / 3; }
 };
 
-inline std::string vtk_cell_name(int type) {
+inline std::string vtk_element_name(int type) {
   static std::map<int, char const*> const names{
       {0, "empty cells"}, {1, "vertices"},        {2, "vertices"},     {3, "lines"},
       {4, "lines"},       {6, "triangle strips"}, {7, "polygons"},     {8, "pixels"},
@@ -48,7 +48,7 @@ class VtkMesh {
     take_points(std::exchange(grid.coordinates, {}));
     data.point_data = std::move(grid.point_data);
     data.cell_data = std::move(grid.cell_data);
-    take_cells(grid, take_tags());
+    take_elements(grid, take_tags());
     take_surfaces(grid.field_data);
     for (auto& name : grid.skipped_arrays) name = excerpt(name);
     if (!grid.skipped_arrays.empty()) {
@@ -97,11 +97,11 @@ class VtkMesh {
     return v >= 0 && v < static_cast<double>(data.mesh.points.size());
   }
 
-  void take_cells(VtkGrid const& grid, std::vector<std::int32_t> const& tags) {
+  void take_elements(VtkGrid const& grid, std::vector<std::int32_t> const& tags) {
     auto& mesh = data.mesh;
-    std::size_t const cells = grid.types.size();
+    std::size_t const elements = grid.types.size();
     std::vector<std::int32_t> kept;
-    for (std::size_t c = 0; c < cells; ++c) {
+    for (std::size_t c = 0; c < elements; ++c) {
       std::int64_t const first = c == 0 ? 0 : grid.ends[c - 1];
       if (grid.ends[c] < first || grid.ends[c] > static_cast<std::int64_t>(grid.nodes.size())) {
         fail("the offset of cell ", c, " is damaged");
@@ -113,7 +113,7 @@ class VtkMesh {
           fail("cell ", c, " uses point ", v, ", but there are ", mesh.points.size());
         return v;
       };
-      // Quadratic, Lagrange and Bezier cells have their corners first.
+      // Quadratic, Lagrange and Bezier elements have their corners first.
       int const type = grid.types[c];
       bool const is_tet = type == 10 || type == 24 || type == 71 || type == 78;
       bool const is_triangle = type == 5 || type == 22 || type == 34 || type == 69 || type == 76;
@@ -128,10 +128,10 @@ class VtkMesh {
       } else if (is_triangle) {
         add_triangle(mesh, tag, {corner(0), corner(1), corner(2)}, unusable_);
       } else {
-        ++unusable_[vtk_cell_name(type)];
+        ++unusable_[vtk_element_name(type)];
       }
     }
-    if (kept.size() < cells) keep_rows(data.cell_data, kept);
+    if (kept.size() < elements) keep_rows(data.cell_data, kept);
   }
 
   void take_surfaces(NamedArrays const& fields) {
@@ -172,7 +172,7 @@ class VtkMesh {
   }
 
   std::string file_;
-  UnusableCells unusable_;
+  SkippedElements unusable_;
 };
 
 }  // namespace kordis::detail

@@ -147,11 +147,11 @@ class LegacyVtkReader {
       grid_.coordinates = values<double>(type(), 3 * points);
       skip_metadata(3);
     } else if (keyword == "cells") {
-      read_cells();
+      read_elements();
     } else if (keyword == "cell_types") {
       grid_.types = values<std::int32_t>("int", count("cell types"));
     } else if (auto const kind = polygonal.find(keyword); kind != polygonal.end()) {
-      read_cells();
+      read_elements();
       grid_.types.resize(grid_.ends.size(), kind->second);
     } else {
       return false;
@@ -159,15 +159,15 @@ class LegacyVtkReader {
     return true;
   }
 
-  void read_cells() {
-    std::size_t const cells = count("cells");
+  void read_elements() {
+    std::size_t const elements = count("cells");
     std::size_t const size = in_.checked_count(in_.number<std::int64_t>("a count"), 1, "values");
     auto& nodes = grid_.nodes;
-    if (in_.accept("offsets")) return read_offsets_and_nodes(cells, size);
-    // Before version 5 each cell is its number of points, and then those.
+    if (in_.accept("offsets")) return read_offsets_and_nodes(elements, size);
+    // Before version 5 each element is its number of points, and then those.
     auto const list = values<std::int32_t>("int", size);
     auto at = list.begin();
-    for (std::size_t c = 0; c < cells; ++c) {
+    for (std::size_t c = 0; c < elements; ++c) {
       if (at == list.end() || *at < 0 || *at >= list.end() - at) {
         in_.fail("the list of cells that ends here is too short for cell ", c);
       }
@@ -176,7 +176,7 @@ class LegacyVtkReader {
       at += 1 + *at;
     }
     if (at != list.end())
-      in_.fail("the list of cells that ends here has more than ", cells, " cells");
+      in_.fail("the list of cells that ends here has more than ", elements, " cells");
   }
 
   void read_offsets_and_nodes(std::size_t offset_count, std::size_t size) {

@@ -77,8 +77,8 @@ class VtuReader {
 
   VtkGrid read_piece(pugi::xml_node piece) {
     std::size_t const points = count(piece, "NumberOfPoints");
-    std::size_t const cells = count(piece, "NumberOfCells");
-    auto const of_cells = [&](char const* name) {
+    std::size_t const elements = count(piece, "NumberOfCells");
+    auto const of_elements = [&](char const* name) {
       auto const array = piece.child("Cells").find_child_by_attribute("DataArray", "Name", name);
       if (!array) xml_.fail(piece, "the cells have no array '", name, "'");
       return array;
@@ -87,21 +87,22 @@ class VtuReader {
     if (!coordinates) xml_.fail(piece, "has no points");
     VtkGrid grid;
     grid.coordinates = xml_.read<double>(coordinates, 3 * points);
-    grid.types = xml_.read<std::int32_t>(of_cells("types"), cells);
-    grid.ends = xml_.read<std::int64_t>(of_cells("offsets"), cells);
-    if (grid.ends.front() < 0 || grid.ends.back() > 1000 * static_cast<std::int64_t>(cells) ||
+    grid.types = xml_.read<std::int32_t>(of_elements("types"), elements);
+    grid.ends = xml_.read<std::int64_t>(of_elements("offsets"), elements);
+    if (grid.ends.front() < 0 || grid.ends.back() > 1000 * static_cast<std::int64_t>(elements) ||
         !std::is_sorted(grid.ends.begin(), grid.ends.end())) {
-      xml_.fail(of_cells("offsets"), "the cells' offsets are damaged");
+      xml_.fail(of_elements("offsets"), "the cells' offsets are damaged");
     }
-    grid.nodes = xml_.read<std::int32_t>(of_cells("connectivity"), grid.ends.back());
+    grid.nodes = xml_.read<std::int32_t>(of_elements("connectivity"), grid.ends.back());
     auto const points_here = static_cast<std::int32_t>(points);
     auto const stray = std::find_if(grid.nodes.begin(), grid.nodes.end(),
                                     [&](auto v) { return v < 0 || v >= points_here; });
     if (stray != grid.nodes.end()) {
-      xml_.fail(of_cells("connectivity"), "a cell uses point ", *stray, ", but there are ", points);
+      xml_.fail(of_elements("connectivity"), "a cell uses point ", *stray, ", but there are ",
+                points);
     }
     grid.point_data = read_arrays(piece.child("PointData"), points, grid.skipped_arrays);
-    grid.cell_data = read_arrays(piece.child("CellData"), cells, grid.skipped_arrays);
+    grid.cell_data = read_arrays(piece.child("CellData"), elements, grid.skipped_arrays);
     return grid;
   }
 
@@ -154,7 +155,7 @@ class VtuReader {
   std::size_t pieces_ = 0;
 };
 
-/// Each piece has its own copy of the points that it shares. Makes all cells use the first copy.
+/// Each piece has its own copy of the points that it shares. Makes all elements use the first copy.
 inline void join_pieces(io::MeshData& data) {
   auto& mesh = data.mesh;
   std::vector<std::int32_t> order(mesh.points.size());
@@ -167,9 +168,9 @@ inline void join_pieces(io::MeshData& data) {
     bool const repeats = i > 0 && mesh.points[order[i]] == mesh.points[order[i - 1]];
     first_copy[order[i]] = repeats ? first_copy[order[i - 1]] : order[i];
   }
-  auto const renumber = [&](auto& cells) {
-    for (auto& cell : cells) {
-      for (auto& v : cell) v = first_copy[v];
+  auto const renumber = [&](auto& elements) {
+    for (auto& element : elements) {
+      for (auto& v : element) v = first_copy[v];
     }
   };
   renumber(mesh.tets);

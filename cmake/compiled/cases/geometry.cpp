@@ -1,0 +1,2 @@
+#include "kordis/cases/detail/refine_data_definitions.hpp"
+#include "kordis/cases/mesh/detail/geometry_definitions.hpp"

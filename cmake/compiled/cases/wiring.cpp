@@ -1,0 +1,18 @@
+// Reports, case files and options, which need little optimisation.
+
+#include "kordis/cases/cell/detail/outputs_definitions.hpp"
+#include "kordis/cases/cell/detail/population_results_definitions.hpp"
+#include "kordis/cases/cell/detail/population_table_definitions.hpp"
+#include "kordis/cases/detail/case_file_definitions.hpp"
+#include "kordis/cases/detail/case_table_definitions.hpp"
+#include "kordis/cases/detail/cell_choice_definitions.hpp"
+#include "kordis/cases/detail/file_log_definitions.hpp"
+#include "kordis/cases/detail/mesh_input_definitions.hpp"
+#include "kordis/cases/detail/mesh_output_definitions.hpp"
+#include "kordis/cases/detail/mesh_units_definitions.hpp"
+#include "kordis/cases/detail/report_definitions.hpp"
+#include "kordis/cases/detail/surface_choice_definitions.hpp"
+#include "kordis/cases/fibers/detail/job_definitions.hpp"
+#include "kordis/cases/mesh/detail/job_definitions.hpp"
+#include "kordis/io/detail/surface_names_definitions.hpp"
+#include "kordis/io/detail/xdmf/series_definitions.hpp"

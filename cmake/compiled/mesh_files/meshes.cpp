@@ -1,0 +1,6 @@
+#include "kordis/io/detail/mesh_file_definitions.hpp"
+#include "kordis/io/detail/mesh_format_definitions.hpp"
+#include "kordis/io/detail/opencarp/surface_points_definitions.hpp"
+#include "kordis/io/detail/table/vertex_list_definitions.hpp"
+#include "kordis/io/detail/tidy_definitions.hpp"
+#include "kordis/io/detail/vtk/vtu_writer_definitions.hpp"

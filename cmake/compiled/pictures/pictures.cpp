@@ -1,0 +1,7 @@
+#include "kordis/cases/fibers/detail/pictures_definitions.hpp"
+#include "kordis/pictures/detail/canvas_definitions.hpp"
+#include "kordis/pictures/detail/field_picture_definitions.hpp"
+#include "kordis/pictures/detail/line_scan_definitions.hpp"
+#include "kordis/pictures/detail/mesh_picture_definitions.hpp"
+#include "kordis/pictures/detail/plot_definitions.hpp"
+#include "kordis/pictures/detail/png_definitions.hpp"

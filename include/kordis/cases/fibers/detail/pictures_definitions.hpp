@@ -1,0 +1,118 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <set>
+#include <vector>
+
+#include "kordis/cases/fibers/detail/pictures.hpp"
+#include "kordis/fibers/helix_angle.hpp"
+#include "kordis/mesh/detail/topology.hpp"
+#include "kordis/pictures/detail/plot.hpp"
+#include "kordis/pictures/detail/three_views.hpp"
+
+namespace kordis::detail {
+
+/// Host arrays in the form that kernels' functions read. nvcc allows them no host lambda.
+template <class T>
+struct HostColumns {
+  T const* starts[4] = {};
+  std::int64_t stride = 1;
+
+  template <std::size_t N>
+  static HostColumns of_rows(std::vector<std::array<T, N>> const& rows) {
+    HostColumns columns{{}, N};
+    for (std::size_t k = 0; k < N; ++k) columns.starts[k] = &rows[0][k];
+    return columns;
+  }
+
+  KORDIS_INLINE T operator()(std::int64_t row, int k) const { return starts[k][row * stride]; }
+};
+
+/// A finished result's arrays, as `helix_angle` reads them.
+class FiberResult {
+ public:
+  explicit FiberResult(io::MeshData const& data)
+      : points_(HostColumns<double>::of_rows(data.mesh.points)),
+        tets_(HostColumns<std::int32_t>::of_rows(data.mesh.tets)),
+        in_tets_(data.cell_data.count("fiber") > 0) {
+    auto const& fibers = (in_tets_ ? data.cell_data : data.point_data).at("fiber").values;
+    fibers_.stride = 3;
+    for (int d = 0; d < 3; ++d) fibers_.starts[d] = &fibers[d];
+    for (int f = 0; f < FiberField::count; ++f) {
+      fields_.starts[f] = data.point_data.at(fiber_field_names[f]).values.data();
+    }
+  }
+
+  Vec3<double> fiber(std::int64_t e) const {
+    return in_tets_ ? load_row<double>(fibers_, e) : mean_fiber<double>(tets_, fibers_, e);
+  }
+
+  HelixAngle<double> helix(std::int64_t e) const {
+    return helix_angle(points_, tets_, fields_, e, fiber(e));
+  }
+
+ private:
+  HostColumns<double> points_;
+  HostColumns<std::int32_t> tets_;
+  bool in_tets_;
+  HostColumns<double> fibers_;
+  HostColumns<double> fields_;
+};
+
+KORDIS_ONCE void write_helix_plot(Path const& path, io::MeshData const& data) {
+  std::vector<Panel> panels{
+      scatter_panel("Left wall: helix angle (degrees)"), scatter_panel("Right wall"),
+      scatter_panel("Septum, from left to right"), scatter_panel("Junctions")};
+  FiberResult const result(data);
+  std::size_t const tets = data.mesh.tets.size();
+  for (std::size_t e = 0; e < tets; e += tets / 3000 + 1) {
+    auto const helix = result.helix(static_cast<std::int64_t>(e));
+    auto& panel = panels[static_cast<int>(helix.region) - 1];
+    panel.x.push_back(std::clamp(helix.depth, 0.0, 1.0));
+    panel.y.push_back(helix.angle_deg);
+  }
+  panels.erase(std::remove_if(panels.begin(), panels.end(), [](auto& p) { return p.x.empty(); }),
+               panels.end());
+  write_plot(path, panels, "depth in the wall, from the endocardium");
+}
+
+KORDIS_ONCE void write_fiber_picture(Path const& path, io::MeshData const& data) {
+  auto const& points = data.mesh.points;
+  std::vector<std::int32_t> tet_of_face;
+  auto const faces = boundary_faces(data.mesh, &tet_of_face);
+  auto const box = bounds_of(points);
+  double const gap = norm(vec(box.high) - vec(box.low)) / 45;
+  static constexpr Colour pale_grey{225, 220, 215};
+  Bands const bands({-90, 90});
+  FiberResult const result(data);
+  auto canvas = ThreeViews(data.mesh).render(
+      "Fibers under the surface, by helix angle (degrees)", [&](Scene& scene) {
+        std::set<Point> taken;
+        for (std::size_t k = 0; k < faces.size(); ++k) {
+          auto const a = vec(points[faces[k][0]]);
+          auto const b = vec(points[faces[k][1]]);
+          auto const c = vec(points[faces[k][2]]);
+          scene.triangle(a, b, c, [](auto const&) { return pale_grey; });
+          auto const centre = centroid(points, faces[k]);
+          Point const voxel{std::floor(centre.x / gap), std::floor(centre.y / gap),
+                            std::floor(centre.z / gap)};
+          if (!taken.insert(voxel).second) continue;
+          auto const fiber = result.fiber(tet_of_face[k]);
+          double const angle_deg = result.helix(tet_of_face[k]).angle_deg;
+          auto const normal = normalized(cross(b - a, c - a));
+          auto const along = 0.7 * gap * (fiber - dot(fiber, normal) * normal);
+          auto const across = 0.16 * cross(normal, along);
+          auto const middle = centre + 0.1 * gap * normal;
+          auto const paint = [&](auto const&) { return bands(angle_deg); };
+          scene.triangle(middle - along, middle + across, middle + along, paint);
+          scene.triangle(middle - along, middle - across, middle + along, paint);
+        }
+      });
+  bands.draw_key(canvas, ThreeViews::width * 0.2, ThreeViews::key_top, ThreeViews::width * 0.6);
+  canvas.write_png(path);
+}
+
+}  // namespace kordis::detail

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "kordis/cases/detail/mesh_input.hpp"
+#include "kordis/cases/detail/mesh_output.hpp"
+#include "kordis/cases/detail/refine_data.hpp"
+#include "kordis/cases/mesh/detail/geometry.hpp"
+#include "kordis/cases/mesh/detail/report.hpp"
+#include "kordis/cases/mesh/job.hpp"
+#include "kordis/core/detail/stopwatch.hpp"
+
+namespace kordis {
+
+namespace detail {
+
+/// Sizes that are odd get a warning. This one may be a mouse's in mm or a human's in cm.
+inline void remark_on_size(TetMesh const& mesh, cases::MeshJob const& job,
+                           cases::Reporter const& reporter) {
+  if (!job.units.empty())
+    return warn_of_odd_size(mesh, job.input, unit_of_mesh(job.input, job.units), reporter);
+  double const size = longest_side(mesh);
+  if (unit_of_mesh(job.input) == "mm" && size >= 1 && size < 16) {
+    reporter.note(
+        text("if the file is in cm, the mesh is ", 10 * size, " mm long; then give --units cm"));
+  }
+}
+
+}  // namespace detail
+
+namespace cases {
+
+KORDIS_ONCE std::vector<std::filesystem::path> files_of(MeshJob const& job) {
+  auto files = detail::mesh_files_to_read(job.input);
+  for (auto const& file : detail::mesh_files_to_write(job.output)) files.push_back(file);
+  return files;
+}
+
+KORDIS_ONCE Summary run_mesh(MeshJob const& job, Reporter const& reporter) {
+  using namespace detail;
+  bool const reads = !job.input.empty();
+  bool const writes = !job.output.empty();
+  auto const inputs = mesh_files_to_read(job.input);
+  if (writes) require_mesh_writable(job.output, inputs);
+  require_not_negative("the number of refinements", job.refinements);
+
+  Stopwatch clock;
+  io::MeshData data = reads
+                          ? read_whole_in_millimetres(job.input, job.units, reporter)
+                          : io::MeshData{make_shape(job.shape, job.size_mm, job.scale, job.box_mm)};
+  Summary seconds{{reads ? "read" : "make", clock.lap()}};
+  with_context(reads ? job.input.string() : job.shape,
+               [&] { refine_with_data(data, job.refinements); });
+
+  auto const& mesh = data.mesh;
+  Summary summary = describe(mesh);
+  reporter.note(text(mesh.points.size(), " points, ", mesh.tets.size(), " tets, volume ",
+                     summary["volume_mm3"].get<double>(), " mm^3, mean edge ",
+                     summary["mean_edge_mm"].get<double>(), " mm"));
+  if (reads) summary["input_units"] = unit_of_mesh(job.input, job.units);
+  report_tags(mesh, summary, reporter);
+  report_arrays(data, summary, reporter);
+  auto const is_bath = bath_tets(data);
+  if (auto const bath = std::count(is_bath.begin(), is_bath.end(), true); bath > 0) {
+    summary["bath_tets"] = bath;
+    reporter.note(text("  ", bath, " tets are bath, with a zero fiber"));
+  }
+  if (writes) {
+    require_mesh_writable(job.output, inputs, mesh);
+    clock.lap();
+    write_from_millimetres(job.output, std::move(data), reporter);
+    seconds["write"] = clock.lap();
+    reporter.note("wrote " + name_with_companions(job.output));
+  } else {
+    report_quality(mesh, summary, reporter);
+    if (reads) remark_on_size(mesh, job, reporter);
+  }
+  summary["seconds"] = seconds;
+  return summary;
+}
+
+}  // namespace cases
+
+}  // namespace kordis

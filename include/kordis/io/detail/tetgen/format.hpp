@@ -1,0 +1,17 @@
+#pragma once
+
+#include "kordis/io/detail/format_traits.hpp"
+#include "kordis/io/detail/tetgen/reader.hpp"
+
+namespace kordis::detail {
+
+inline MeshFormat tetgen_format() {
+  MeshFormat format;
+  format.name = "TetGen";
+  format.extensions = {".node", ".ele", ".face"};
+  format.implied_extension = ".ele";
+  format.read = read_tetgen;
+  return format;
+}
+
+}  // namespace kordis::detail
