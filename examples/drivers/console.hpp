@@ -23,15 +23,17 @@ class Console {
   ~Console() { end_bar(); }
 
   kordis::cases::Reporter reporter() {
-    return {[this](std::string const& note) {
-              end_bar();
-              if (!quiet_) std::cout << note << std::endl;
-            },
-            [this](std::string const& warning) {
-              end_bar();
-              std::cerr << "warning: " << warning << std::endl;
-            },
-            [this](double done) { show(done); }};
+    kordis::cases::Reporter made;
+    made.note = [this](std::string const& note) {
+      end_bar();
+      if (!quiet_) std::cout << note << std::endl;
+    };
+    made.warning = [this](std::string const& warning) {
+      end_bar();
+      std::cerr << "warning: " << warning << std::endl;
+    };
+    made.progress = [this](double done) { show(done); };
+    return made;
   }
 
  private:

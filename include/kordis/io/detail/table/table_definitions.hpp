@@ -27,6 +27,8 @@ KORDIS_ONCE bool is_one_of(std::string_view word, std::string_view choices) {
 }
 
 KORDIS_ONCE std::optional<double> table_number(std::string_view field) {
+  constexpr std::size_t longest = 1000;
+  if (field.size() > longest) return std::nullopt;
   constexpr std::string_view typeset_minus = "\xE2\x88\x92";
   std::string plain = lowercase(field);
   if (plain.rfind(typeset_minus, 0) == 0) plain.replace(0, typeset_minus.size(), "-");
@@ -283,7 +285,9 @@ KORDIS_ONCE void Table::fit_to_header(TableRow& row, bool is_list) const {
   auto const filled = [](Fields const& all) {
     return all.size() - std::count(all.begin(), all.end(), "");
   };
-  if (is_list && !header_.fields[0].empty() && filled(fields) == filled(header_.fields)) {
+  constexpr std::size_t most_typed_columns = 100;
+  if (is_list && columns() <= most_typed_columns && !header_.fields[0].empty() &&
+      filled(fields) == filled(header_.fields)) {
     // People line columns up with as many tabs as it takes.
     Fields lined_up(columns());
     auto field = fields.begin();
