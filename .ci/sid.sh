@@ -37,7 +37,7 @@ install_in_sid() {
 
 # Called as a condition, where the shell does not stop on errors by itself.
 prepare_sid() {
-  [[ -f $sid/ready ]] && return 0
+  [[ -f $sid/ready && $(<"$sid/ready") == "$*" ]] && return 0
   local mirror
   if [[ ! -x $sid/usr/bin/apt-get ]]; then
     apt-get update -qq
@@ -48,6 +48,6 @@ prepare_sid() {
   cp /etc/resolv.conf /etc/hosts "$sid/etc/" || return 1
   in_sid apt-get update || echo "Going on with the package lists that debootstrap fetched."
   install_in_sid libscotch-dev libcatch2-dev "${@/#catch2/libcatch2-dev}" &&
-    unpack_kokkos &&
-    touch "$sid/ready"
+    unpack_kokkos && rm -rf "$sid/opt/devices" &&
+    echo "$*" >"$sid/ready"
 }

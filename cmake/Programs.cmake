@@ -34,14 +34,15 @@ foreach(part IN LISTS parts)
   set_target_properties(${part} PROPERTIES CXX_COMPILER_LAUNCHER "${CMAKE_CXX_COMPILER_LAUNCHER}")
 endforeach()
 
-# For targets whose time is spent in other files' kernels. It halves the time to compile them.
-function(kordis_optimise_lightly)
-  foreach(target IN LISTS ARGN)
-    if(TARGET ${target} AND CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang|IntelLLVM")
-      target_link_libraries(${target} PRIVATE kordis_light)
-    endif()
-  endforeach()
+# Wiring spends its time in other files' kernels, and compiles in half the time if it is optimised less.
+# A device compiler would apply the level to kernels too.
+function(kordis_optimise level)
+  if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_CXX_FLAGS_RELEASE MATCHES -O3 AND NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
+    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -O${level})
+  endif()
 endfunction()
-add_library(kordis_light INTERFACE)
-target_compile_options(kordis_light INTERFACE $<$<CONFIG:Release>:-O1>)
-kordis_optimise_lightly(kordis_compiled_trilinos)
+set(compiled ${PROJECT_SOURCE_DIR}/cmake/compiled)
+kordis_optimise(1 ${compiled}/trilinos/muelu.cpp ${compiled}/mesh_files/text.cpp ${compiled}/cases/wiring.cpp
+                ${compiled}/tissue_case/run.cpp)
+kordis_optimise(2 ${compiled}/mesh_files/meshes.cpp ${compiled}/image_files/images.cpp ${compiled}/pictures/pictures.cpp
+                ${compiled}/cases/geometry.cpp)

@@ -64,7 +64,7 @@ if(TARGET drivers)
   kordis_add_test_program(test-drivers support/drivers.cpp io/mesh_file_test.cpp io/text_formats_test.cpp
                           cases/driver_test.cpp cases/mesh_driver_test.cpp cases/cell_test.cpp cases/scheme_test.cpp
                           cases/patient_test.cpp cases/study_test.cpp cases/restart_test.cpp cases/calcium_test.cpp
-                          cases/image_test.cpp cases/other_build_test.cpp LINK Kordis::io)
+                          cases/image_test.cpp cases/other_build_test.cpp LINK kordis_compiled_cases kordis_compiled_image_files)
   target_compile_definitions(test-drivers PRIVATE KORDIS_MPIEXEC="${mpiexec}"
                              KORDIS_TRILINOS=$<TARGET_EXISTS:kordis_trilinos>
                              KORDIS_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")

@@ -1,6 +1,7 @@
 // The main job in this build and in the one whose drivers KORDIS_TEST_OTHER_BUILD names, such as a
 // build for a device.
 
+#include <cmath>
 #include <sstream>
 
 #include "support/drivers.hpp"
@@ -92,7 +93,7 @@ TEST_CASE("Another build does the main job alike, and takes over its checkpoints
   auto const shared =
       shell.run(other + beat + "forth --from ours/checkpoint-60ms.kordis", most_ranks);
   REQUIRE(shared.status == 0);
-  if (std::string const device = resumed["device"]; device != "host" && most_ranks > 1)
+  if (auto const device = resumed["device"].get<std::string>(); device != "host" && most_ranks > 1)
     CHECK_THAT(shared.err, Says("ranks share a device, " + device));
 
   auto const map = [&](std::string const& run, char const* name) {

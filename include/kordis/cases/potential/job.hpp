@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "kordis/cases/detail/image_input.hpp"
+#include "kordis/cases/body_choice.hpp"
 #include "kordis/cases/report.hpp"
 #include "kordis/potential/laplace.hpp"
 

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "kordis/cases/cell/detail/outputs.hpp"
+#include "kordis/cells/beat_faults.hpp"
 
 namespace kordis::detail {
 
@@ -21,30 +19,13 @@ KORDIS_ONCE Figures figures_of(CellHistory const& history) {
 }
 
 KORDIS_ONCE Flags flags_of(CellHistory const& history) {
-  constexpr double alternans_ms = 5;
-  constexpr double depolarised_mV = -50;
-  auto const& beats = history.beats;
-  bool const diverged = history.diverged_ms >= 0;
-  auto const lately = [&](auto const& holds) {
-    return !diverged &&
-           std::any_of(beats.end() - std::min<std::ptrdiff_t>(2, beats.size()), beats.end(), holds);
-  };
-  bool alternans = false;
-  if (beats.size() == 3 && !diverged) {
-    double const first = beats[1].apd90_ms - beats[0].apd90_ms;
-    double const second = beats[2].apd90_ms - beats[1].apd90_ms;
-    alternans = first * second < 0 && std::min(std::abs(first), std::abs(second)) > alternans_ms;
-  }
-  return {{"early_afterdepolarisation",
-           lately([](auto const& b) { return b.early_afterdepolarisation; })},
-          {"delayed_afterdepolarisation",
-           lately([](auto const& b) { return b.delayed_afterdepolarisation; })},
-          {"alternans", alternans},
-          {"repolarisation_failure", lately([&](auto const& b) {
-             return b.rest_mV > depolarised_mV || (b.captured && std::isnan(b.apd90_ms));
-           })},
-          {"no_capture", lately([](auto const& b) { return !b.captured; })},
-          {"diverged", diverged}};
+  BeatFaults const faults = beat_faults(history);
+  return {{"early_afterdepolarisation", faults.early_afterdepolarisation},
+          {"delayed_afterdepolarisation", faults.delayed_afterdepolarisation},
+          {"alternans", faults.alternans},
+          {"repolarisation_failure", faults.repolarisation_failure},
+          {"no_capture", faults.no_capture},
+          {"diverged", faults.diverged}};
 }
 
 }  // namespace kordis::detail

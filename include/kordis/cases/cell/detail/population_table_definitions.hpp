@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kordis/cases/cell/detail/population_table.hpp"
+#include "kordis/cells/drug_block.hpp"
 #include "kordis/io/detail/table/table.hpp"
 
 namespace kordis::detail {
@@ -93,7 +94,7 @@ class PopulationColumns {
     if (!dose)
       table_.fail(row,
                   current + " has an IC50 but there is no dose; for a control give the dose 0");
-    return scaling / (1 + std::pow(*dose / *ic50, hill));
+    return scaling * unblocked_share(*dose, *ic50, hill);
   }
 
  private:
