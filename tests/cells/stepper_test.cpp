@@ -28,8 +28,11 @@ TEMPLATE_TEST_CASE("A cell's result does not depend on its place, its neighbours
     if (std::isnan(voltages[cell])) continue;
     auto const [alone, own_states] = run({voltages[cell]});
     CAPTURE(voltages[cell]);
-    CHECK(alone[0] == together[cell]);
-    CHECK(std::equal(own_states.begin(), own_states.end(), &states[cell * Stepper::state_columns]));
+    // A CPU's OpenCL device has one exp for full vectors of threads, and another for the rest.
+    double const allowed = std::string(Exec::name()) == "SYCL" ? TestType::rounding / 10 : 0;
+    auto const first = states.begin() + cell * Stepper::state_columns;
+    CHECK(alone[0] == Near(together[cell], 100 * allowed));
+    CHECK(largest_difference(own_states, {first, first + Stepper::state_columns}) <= allowed);
   }
   CHECK(run({}).first.empty());
   CHECK_THROWS_WITH(stepper.advance(Exec(), views.vector(2), views.matrix(2, 3)), Says("'states'"));

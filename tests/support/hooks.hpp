@@ -45,9 +45,12 @@ struct Activity {
     seen().instances.insert(instance);
   }
   static void on_fence(char const* label, std::uint32_t /*instance*/, std::uint64_t* /*handle*/) {
-    // Kokkos itself fences around each launch that a tool watches.
-    if (std::string(label).find("Tool Requested") == std::string::npos)
-      seen().events.emplace_back("wait");
+    // Kokkos fences around each launch that a tool watches. Its SYCL back end, except on Intel's
+    // GPUs, also waits for a place in a ring of functors, which does not empty the queue.
+    for (char const* const its_own : {"Kokkos::Tools", "USMObject"}) {
+      if (std::string(label).find(its_own) != std::string::npos) return;
+    }
+    seen().events.emplace_back("wait");
   }
   static void on_allocation(Kokkos::Tools::SpaceHandle /*space*/, char const* /*label*/,
                             void const* /*memory*/, std::uint64_t bytes) {
