@@ -1,0 +1,112 @@
+#pragma once
+
+// Judges a run from its cells' upstrokes; docs/studies.md defines the terms. Every function that
+// takes an execution space is collective, waits for the device, gives all ranks the same answer,
+// and throws an InputError on all of them if extents disagree.
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "kordis/parallel/communicator.hpp"
+#include "kordis/tissue/monodomain.hpp"
+
+namespace kordis {
+
+/// Views of the upstrokes of this rank's own cells. Times are in ms, and NaN where there was none.
+template <class Column, class Table>
+struct UpstrokeRecord {
+  Column count;         ///< (cells), how many each has had
+  Column latest_ms;     ///< (cells), its last one
+  Column previous_ms;   ///< (cells), the one before that
+  Table activation_ms;  ///< (cells, k), its first k, for any k from 1
+};
+
+/// Takes the types from the views.
+template <class Column, class Table>
+UpstrokeRecord(Column, Column, Column, Table) -> UpstrokeRecord<Column, Table>;
+
+/// The record that a `Monodomain` keeps.
+template <class Exec>
+using TissueUpstrokes =
+    UpstrokeRecord<Kokkos::View<double const*, typename Exec::memory_space>,
+                   Kokkos::View<double const**, Kokkos::LayoutStride, typename Exec::memory_space>>;
+
+/// Where a stimulus acts, as numbers of this rank's cells.
+template <class Exec>
+struct PacingSite {
+  /// On the device.
+  using Cells = Kokkos::View<std::int32_t*, typename Exec::memory_space>;
+
+  Cells inside;  ///< under the stimulus
+  Cells shell;   ///< a little way from it, which a wave must reach
+};
+
+/// A pulse that was given.
+struct JudgedPulse {
+  double start_ms = 0;                ///< from the start of the run
+  std::optional<bool> captured = {};  ///< as `is_captured` says
+};
+
+/// Whether activity outlasts the pacing.
+struct Verdict {
+  int paced_beats = 0;  ///< pulses that did not fail to capture; those within 50 ms are one
+  /// After the last pulse, some cell has had more upstrokes than there were paced beats.
+  bool outlasts_pacing = false;
+  bool sustained = false;       ///< it outlasts, and some cell fired in the last 50 ms
+  int extra_beats = 0;          ///< the most upstrokes that such a cell has over the paced beats
+  double cycle_length_ms = 0;   ///< the median of such cells' last intervals, or NaN
+  double last_upstroke_ms = 0;  ///< of any cell, or NaN
+};
+
+/// Finds a site's cells, and a shell: the second layer of cubes around it on all ranks.
+///
+/// \param exec         where the views are
+/// \param comm         the ranks
+/// \param positions    (cells, 3), of this rank's own cells, in mm
+/// \param marks        (cells), not zero under the stimulus
+/// \param mean_edge_mm of the mesh; a cube's side is 1.5 times this, and at least 1 mm
+/// \return numbers of the rows of `positions`
+template <class Exec, class Positions, class Marks>
+PacingSite<Exec> pacing_site(Exec const& exec, Communicator const& comm, Positions const& positions,
+                             Marks const& marks, double mean_edge_mm);
+
+/// Whether a cell of `site` fired within 10 ms of the end of a pulse, and one of its shell within
+/// 50 ms more. There is no answer if `now_ms` is too early to tell, or the record lacks upstrokes
+/// that could decide it. Allocates no view.
+template <class Exec, class Column, class Table>
+std::optional<bool> is_captured(Exec const& exec, Communicator const& comm,
+                                UpstrokeRecord<Column, Table> const& upstrokes,
+                                PacingSite<Exec> const& site, double start_ms, double duration_ms,
+                                double now_ms);
+
+/// Compares the cells' upstrokes until `now_ms` with all `pulses` so far, which may be in any
+/// order. Allocates no view.
+template <class Exec, class Column, class Table>
+Verdict judge_rhythm(Exec const& exec, Communicator const& comm,
+                     UpstrokeRecord<Column, Table> const& upstrokes,
+                     std::vector<JudgedPulse> const& pulses, double now_ms);
+
+/// A tissue's own record, and no copy of it. It is valid until `keep_upstrokes` makes more room or
+/// a state is loaded. Not collective.
+template <class Exec, class Real>
+TissueUpstrokes<Exec> upstroke_record(Monodomain<Exec, Real> const& tissue);
+
+/// `pacing_site` in a tissue, for `marks` as `Monodomain::add_stimulus_at` takes them.
+template <class Exec, class Real, class Marks>
+PacingSite<Exec> pacing_site(Exec const& exec, Monodomain<Exec, Real> const& tissue,
+                             Marks const& marks, double mean_edge_mm);
+
+/// `is_captured` in a tissue, now.
+template <class Exec, class Real>
+std::optional<bool> is_captured(Exec const& exec, Monodomain<Exec, Real> const& tissue,
+                                PacingSite<Exec> const& site, double start_ms, double duration_ms);
+
+/// `judge_rhythm` in a tissue, now.
+template <class Exec, class Real>
+Verdict judge_rhythm(Exec const& exec, Monodomain<Exec, Real> const& tissue,
+                     std::vector<JudgedPulse> const& pulses);
+
+}  // namespace kordis
+
+#include "kordis/study/detail/verdict_definitions.hpp"
