@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,21 +13,32 @@ namespace kordis::cases {
 
 /// From a case file to maps, traces, pictures and summary.json in a folder.
 struct MonodomainJob {
-  std::filesystem::path case_file;
-  std::filesystem::path output_folder;
-  std::vector<std::string> overrides;  ///< each "table.key=value"
-  bool resume = false;                 ///< from the folder's last checkpoint, if it has one
-  std::filesystem::path from = {};     ///< or else branch from this one, in place of the case's
+  std::filesystem::path case_file;      ///< in TOML; see docs/case-file.md
+  std::filesystem::path output_folder;  ///< which is made if it is not there
+  std::vector<std::string> overrides;   ///< each "table.key=value"
+  bool resume = false;                  ///< from the folder's last checkpoint, if it has one
+  std::filesystem::path from = {};      ///< or else branch from this one, in place of the case's
   /// Asked several times a second. If it is true on any rank, the run writes a checkpoint and
   /// returns, and its summary has "finished": false.
+  std::function<bool()> should_stop = {};
+};
+
+/// What a run of a `MonodomainCase` does besides computing.
+struct MonodomainRunOptions {
+  /// For maps, traces, pictures, series, checkpoints and summary.json. Without one, nothing is
+  /// written.
+  std::optional<std::filesystem::path> output_folder = {};
+  bool resume = false;  ///< from the folder's last checkpoint, if it has one
+  /// As in `MonodomainJob`. Without a folder the run just returns.
   std::function<bool()> should_stop = {};
 };
 
 /// The models and linear solvers that a case can name.
 template <class Exec>
 struct Offerings {
-  ModelCatalog<Exec> models;
-  std::function<LinearSolver<Exec>(std::string const& name, SolverOptions const&)> solver;
+  ModelCatalog<Exec> models;  ///< such as `built_in_models()`
+  /// Makes the solver of this name, or throws an `InputError`. If empty, there is only "pcg".
+  std::function<LinearSolver<Exec>(std::string const& name, SolverOptions const&)> solver = {};
 };
 
 }  // namespace kordis::cases

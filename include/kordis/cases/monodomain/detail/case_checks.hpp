@@ -1,11 +1,11 @@
 #pragma once
 
-// What is wrong with a case that its file alone does not show.
+// What is wrong with a case that its values alone do not show.
 
 #include <algorithm>
 #include <cmath>
 
-#include "kordis/cases/monodomain/detail/grid_domain.hpp"
+#include "kordis/cases/monodomain/detail/plan.hpp"
 #include "kordis/core/detail/memory.hpp"
 #include "kordis/parallel/devices.hpp"
 
@@ -13,27 +13,27 @@ namespace kordis::detail {
 
 inline void warn_of_uneven_spacing(MonodomainCase::Mesh const& box,
                                    cases::Reporter const& reporter) {
-  for (double const side : box.box_mm) {
-    double const cubes = side > 0 ? in_steps(side, box.spacing_mm) : 0;
+  for (double const side : box.box_mm.value_or(Point{})) {
+    double const cubes = side > 0 ? in_steps(side, box.spacing_mm.value_or(side)) : 0;
     if (cubes == std::round(cubes)) continue;
     reporter.warning(text("the spacing does not divide the side of ", side, " mm, which gets ",
                           side / std::max(1.0, std::round(cubes)), " mm"));
   }
 }
 
-/// Compares the mean edge with the width of a front in the slowest direction, which is how far the
-/// voltage diffuses during an upstroke of about a millisecond.
-inline void report_resolution(MonodomainCase const& setup, cases::Summary& summary,
+/// Compares the mean edge with the width of a front in the slowest direction.
+inline void report_resolution(CasePlan const& plan, cases::Summary& summary,
                               cases::Reporter const& reporter) {
   double const edge_mm = summary["mean_edge_mm"].get<double>();
-  for (auto const& conduction : setup.conductions) {
+  for (auto const& conduction : plan.conductions) {
     auto const& given = conduction.given();
     double const least = *std::min_element(given.begin(), given.end());
     bool const is_tuned = conduction.velocity_mm_per_ms.has_value();
     // Tuning widens the front; what counts is the width that a fine mesh would give.
     double const front_mm =
-        is_tuned ? least / 2 : std::sqrt(setup.diffusivities_of({least, least, least}).x);
-    if (&conduction == &setup.conductions.front()) {
+        is_tuned ? front_width_at_velocity_mm(least)
+                 : front_width_mm(diffusivities(plan.tissue_with({least, least, least})).x);
+    if (&conduction == &plan.conductions.front()) {
       summary["front_width_mm"] = front_mm;
       reporter.note(text(summary["points"], " nodes",
                          summary.contains("tets") ? text(", ", summary["tets"], " tets") : "",

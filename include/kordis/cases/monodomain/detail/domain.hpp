@@ -4,21 +4,25 @@
 #include <string>
 #include <vector>
 
-#include "kordis/cases/monodomain/detail/cable_spacings.hpp"
-#include "kordis/cases/monodomain/detail/region_labels.hpp"
+#include "kordis/cases/monodomain/detail/plan.hpp"
 #include "kordis/io/detail/xdmf/series.hpp"
 #include "kordis/io/mesh_data.hpp"
-#include "kordis/parallel/detail/mesh_piece.hpp"
+#include "kordis/parallel/scatter_plan.hpp"
 #include "kordis/tissue/probes.hpp"
 
 namespace kordis::detail {
 
-/// A field at the points of the whole domain, and the title and file of its picture, if it has one.
-struct ResultField {
-  std::string name;
-  std::vector<double> values;
-  std::string title = {};
-  std::string picture = {};
+/// What regions and stimuli make of each local point, or of each tet with finite volumes.
+struct CellLabels {
+  std::vector<std::int32_t> cells;  ///< places in the plan's `cells`, or `no_tissue`
+  std::vector<std::vector<std::uint8_t>> stimulated;
+};
+
+/// A picture of one array of the maps.
+struct MapPicture {
+  std::string array;
+  std::string title;
+  std::string file;
 };
 
 /// Collective. Moves rows between rank 0, which has `rows` of them, and ranks that hold these.
@@ -30,7 +34,7 @@ ScatterPlan scatter_plan_of(Communicator const& comm, Ids const& ids, std::int64
           static_cast<std::size_t>(comm.rank() == 0 ? rows : 0)};
 }
 
-/// Where a case's tissue is: on tets that rank 0 reads and deals out, or on a grid built in place.
+/// Where a case's tissue is: on tets that rank 0 reads and scatters, or on a grid built in place.
 template <class Exec>
 class TissueDomain {
  public:
@@ -40,8 +44,8 @@ class TissueDomain {
 
   /// Once only, as it gives up the directions. The global ids of its cells are their numbers in the
   /// whole mesh. The first argument's type is the precision.
-  virtual Diffusion<Exec, double> diffusion(double, LinearSolver<Exec> const& solver) = 0;
-  virtual Diffusion<Exec, float> diffusion(float, LinearSolver<Exec> const& solver) = 0;
+  virtual Diffusion<Exec, double> diffusion(double, SchemeOptions<Exec> const& options) = 0;
+  virtual Diffusion<Exec, float> diffusion(float, SchemeOptions<Exec> const& options) = 0;
   virtual void add_probe(Probes<Exec>& probes, Point const& position) const = 0;
   /// From local points to the whole domain's, on rank 0.
   virtual std::vector<double> gather(std::vector<double> local) const = 0;
@@ -50,20 +54,23 @@ class TissueDomain {
 
   virtual Partition const& partition() const = 0;
   CellLabels const& labels() const { return labels_; }
+  /// Measured only if the case tunes velocities outside a box.
+  CableSpacings const& spacings() const { return spacings_; }
 
   // On rank 0.
 
   virtual cases::Summary summary() const = 0;
   /// Tells meshes apart, and has the count of the whole domain's "cells".
   virtual cases::Summary signature() const = 0;
-  /// Along fiber, sheet and normal: the spacing of a cable that errs as this mesh does.
-  virtual Point cable_spacings(Vec3<double> const& diffusivities) const = 0;
   virtual SeriesMesh series_mesh(bool surface_only) const = 0;
-  /// Once only, as it gives up the mesh.
-  virtual void write(Path const& vtu, std::vector<ResultField> fields) = 0;
+  /// The mesh for the maps. Once only, as it gives it up.
+  virtual io::MeshData take_mesh() = 0;
+  virtual void write(Path const& vtu, io::MeshData const& maps,
+                     std::vector<MapPicture> const& pictures) const = 0;
 
  protected:
   CellLabels labels_;
+  CableSpacings spacings_;
 };
 
 }  // namespace kordis::detail

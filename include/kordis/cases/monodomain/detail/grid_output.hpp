@@ -23,11 +23,11 @@ inline std::vector<Point> grid_points(GridShape const& grid) {
 }
 
 /// The segments, quadrilaterals or hexahedra among the nodes of `part`, in VTK's order of corners.
-struct GridCells {
+struct GridElements {
   std::size_t points_each = 1;
   std::vector<std::int32_t> connectivity;
 
-  GridCells(Cuboid const& whole, Cuboid part) {
+  GridElements(Cuboid const& whole, Cuboid part) {
     std::vector<std::int64_t> steps{0};
     std::int64_t stride = 1;
     for (int d = 0; d < 3; stride *= whole.size(d++)) {
@@ -37,9 +37,9 @@ struct GridCells {
         steps.push_back(steps[points_each == 2 ? 1 - k : k] + stride);
       points_each *= 2;
     }
-    for (std::int64_t cell = 0; cell < part.count(); ++cell) {
+    for (std::int64_t element = 0; element < part.count(); ++element) {
       int node[3];
-      part.locate(cell, node);
+      part.locate(element, node);
       for (auto const step : steps)
         connectivity.push_back(static_cast<std::int32_t>(whole.number(node) + step));
     }
@@ -48,10 +48,10 @@ struct GridCells {
 
 /// `data` has the grid's points and no tets.
 inline void write_grid_vtu(Path const& path, GridShape const& grid, io::MeshData const& data) {
-  GridCells const cells(grid.whole, grid.whole);
-  std::uint8_t const type = cells.points_each == 2 ? 3 : (cells.points_each == 4 ? 9 : 12);
+  GridElements const elements(grid.whole, grid.whole);
+  std::uint8_t const type = elements.points_each == 2 ? 3 : (elements.points_each == 4 ? 9 : 12);
   OutputFile out(path);
-  write_vtu(out, data, VtkCells<std::int32_t>{type, cells.points_each, cells.connectivity});
+  write_vtu(out, data, VtkCells<std::int32_t>{type, elements.points_each, elements.connectivity});
   out.commit();
 }
 
@@ -62,7 +62,7 @@ inline std::vector<std::int32_t> grid_faces(GridShape const& grid) {
     Cuboid face = grid.whole;
     int const d = side / 2;
     side % 2 == 0 ? face.last[d] = 1 : face.first[d] = face.last[d] - 1;
-    GridCells const quads(grid.whole, face);
+    GridElements const quads(grid.whole, face);
     if (quads.points_each == 4)
       corners.insert(corners.end(), quads.connectivity.begin(), quads.connectivity.end());
   }

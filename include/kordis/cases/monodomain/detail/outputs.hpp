@@ -5,12 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "kordis/cases/monodomain/detail/any_tissue.hpp"
 #include "kordis/cases/monodomain/detail/domain.hpp"
 #include "kordis/cases/monodomain/detail/traces.hpp"
 #include "kordis/core/detail/memory.hpp"
 #include "kordis/core/detail/require.hpp"
-#include "kordis/ecg/pseudo_ecg.hpp"
-#include "kordis/tissue/probe_sampler.hpp"
 #include "kordis/tissue/sample_buffer.hpp"
 
 namespace kordis::detail {
@@ -30,67 +29,70 @@ struct Cadence {
   bool has(std::int64_t step) const { return after(step - 1) == step; }
 };
 
-/// The traces, time series and maps of a tissue. All calls are collective, and rank 0 keeps and
-/// writes the results.
-template <class Exec, class Real>
+/// The traces, time series and maps of a tissue. All calls are collective. Rank 0 gathers the maps,
+/// and writes if there is a folder.
+template <class Exec>
 class TissueOutputs {
   using Vector = Array<double, Exec>;
 
  public:
-  TissueOutputs(Exec const& exec, MonodomainCase const& setup, TissueDomain<Exec>& domain,
-                Monodomain<Exec, Real> const& tissue,
-                std::vector<std::int32_t> const& model_of_cell, Path folder,
-                cases::Reporter reporter)
+  TissueOutputs(Exec const& exec, CasePlan const& plan, TissueDomain<Exec>& domain,
+                AnyTissue<Exec> const& tissue, std::vector<std::int32_t> const& model_of_cell,
+                std::optional<Path> const& folder, cases::Reporter reporter)
       : exec_(exec),
-        setup_(setup),
+        plan_(plan),
+        given_(plan.given),
         domain_(domain),
         tissue_(tissue),
         comm_(domain.partition().communicator()),
-        folder_(std::move(folder)),
+        writes_(folder.has_value()),
+        folder_(folder.value_or(Path())),
         reporter_(std::move(reporter)),
         probes_(domain.partition()),
-        leads_(setup.electrodes, reporter_),
-        ecg_(leads_.names()),
+        leads_(given_.electrodes, reporter_),
+        ecg_(empty_traces(leads_.names())),
         field_(
             uninitialized<Vector>(exec, "kordis::cases::field", domain.partition().local_points())),
         model_(uninitialized<Vector>(exec, "kordis::cases::model", length(field_))) {
     std::vector<double> models(model_of_cell.begin(), model_of_cell.end());
     std::replace(models.begin(), models.end(), double{no_tissue}, std::nan(""));
-    TissueAccess::layout(tissue).map->to_points(
-        exec, to_device(exec, "kordis::cases::model", models), model_);
+    tissue.layout().map->to_points(exec, to_device(exec, "kordis::cases::model", models), model_);
     std::vector<std::string> names;
     for (auto const& variable : variables()) {
-      for (auto const& probe : setup.probes)
+      for (auto const& probe : given_.probes)
         names.push_back(probe.name + (variable == "V" ? "" : "." + variable));
     }
-    voltages_ = Traces(names);
-    for (auto const& probe : setup.probes)
-      with_context(probe.place, [&] { domain.add_probe(probes_, probe.position_mm); });
+    voltages_ = empty_traces(names);
+    for (std::size_t k = 0; k < given_.probes.size(); ++k) {
+      with_context(plan.member("probes")[k].name(),
+                   [&] { domain.add_probe(probes_, given_.probes[k].position_mm); });
+    }
     start_sampling();
-    if (!setup.probes.empty() || !setup.electrodes.empty())
-      traces_ = {setup.steps_in(setup.output.trace_interval_ms)};
-    if (setup.output.series_interval_ms == 0) return;
-    auto const step_at = [&](int end) {
-      return setup.output.series_window_ms[end] > 0
-                 ? setup.steps_in(setup.output.series_window_ms[end])
-                 : 0;
-    };
-    frames_ = {setup.steps_in(setup.output.series_interval_ms), step_at(0), step_at(1)};
+    auto const& output = given_.output;
+    if (!given_.probes.empty() || !given_.electrodes.empty())
+      traces_.interval = plan.steps_in(output.trace_interval_ms);
+    if (!output.series_interval_ms || !writes_) return;
+    auto const step_at = [&](double time_ms) { return time_ms > 0 ? plan.steps_in(time_ms) : 0; };
+    auto const window_ms =
+        output.series_window_ms.value_or(MonodomainCase::Range{0, given_.solver.end_ms});
+    frames_.interval = plan.steps_in(*output.series_interval_ms);
+    frames_.first = step_at(window_ms[0]);
+    frames_.last = step_at(window_ms[1]);
   }
 
   cases::Summary save() {
     take_samples();
-    return {{"probes", voltages_.save()},
-            {"ecg", ecg_.save()},
+    return {{"probes", save_traces(voltages_)},
+            {"ecg", save_traces(ecg_)},
             {"frames_ms", frames_ms_},
-            {"surface_only", setup_.output.series_surface_only}};
+            {"surface_only", given_.output.series_surface_only}};
   }
 
   /// Earlier frames count only if they are in this folder.
   void load(cases::Summary const& saved, bool in_place) {
-    voltages_.load(saved.at("probes"));
-    ecg_.load(saved.at("ecg"));
-    if (in_place && saved.at("surface_only") == setup_.output.series_surface_only)
+    load_traces(saved.at("probes"), voltages_);
+    load_traces(saved.at("ecg"), ecg_);
+    if (in_place && saved.at("surface_only") == given_.output.series_surface_only)
       saved.at("frames_ms").get_to(frames_ms_);
   }
 
@@ -98,9 +100,9 @@ class TissueOutputs {
     if (frames_.interval == 0) return;
     on_root(comm_, [&] {
       series_.emplace(folder_ / "voltage.xdmf",
-                      domain_.series_mesh(setup_.output.series_surface_only));
+                      domain_.series_mesh(given_.output.series_surface_only));
       std::int64_t const next = frames_.after(tissue_.steps() - 1);
-      std::int64_t const last = std::min(frames_.last, setup_.last_step());
+      std::int64_t const last = std::min(frames_.last, plan_.last_step());
       std::int64_t const frames = next > last ? 0 : (last - next) / frames_.interval + 1;
       double const bytes = series_->bytes_for(static_cast<double>(frames));
       summary["series"] = {{"frames", frames}, {"estimated_bytes", bytes}};
@@ -124,21 +126,25 @@ class TissueOutputs {
   /// Takes what is due, unless a checkpoint has brought it.
   void observe() {
     double const now_ms = tissue_.time_ms();
-    if (traces_.has(tissue_.steps()) && !voltages_.reaches(now_ms)) sample_traces(now_ms);
-    if (!frames_.has(tissue_.steps()) || (!frames_ms_.empty() && frames_ms_.back() >= now_ms))
-      return;
+    if (traces_.has(tissue_.steps()) && !reaches(voltages_.time_ms, now_ms)) sample_traces(now_ms);
+    if (!frames_.has(tissue_.steps()) || reaches(frames_ms_, now_ms)) return;
     auto const voltage = whole(read("V"));
     on_root(comm_, [&] { series_->write_frame(frames_ms_.size(), voltage); });
     frames_ms_.push_back(now_ms);
   }
 
-  void write_traces() {
+  /// Once only.
+  void take_traces(cases::MonodomainResults& results) {
     take_samples();
     on_root(comm_, [&] {
-      voltages_.write(folder_ / "probes.csv", folder_ / "probes.png");
-      ecg_.write(folder_ / "ecg.csv", folder_ / "ecg.png", " (mV)", leads_.has_twelve() ? 4 : 1);
+      if (!writes_) return;
+      write_traces(voltages_, folder_ / "probes.csv", folder_ / "probes.png");
+      std::size_t const plot_columns = leads_.has_twelve() ? 4 : 1;
+      write_traces(ecg_, folder_ / "ecg.csv", folder_ / "ecg.png", " (mV)", plot_columns);
     });
     write_series_index();
+    results.probes = std::move(voltages_);
+    results.ecg = std::move(ecg_);
   }
 
   void write_series_index() const {
@@ -148,41 +154,46 @@ class TissueOutputs {
   }
 
   /// Once only.
-  void write_maps(int upstrokes, cases::Summary& summary) {
-    std::vector<ResultField> fields;
+  io::MeshData take_maps(int upstrokes, cases::Summary& summary) {
+    Maps maps;
+    on_root(comm_, [&] { maps.data = domain_.take_mesh(); });
     auto& probes = summary["probes"] = cases::Summary::object();
     for (int k = 0; k < std::max(upstrokes, 1); ++k) {
       auto const up = probes_.sample(exec_, record(Upstrokes::activation(k)));
       auto activation = whole(field_);
       auto const down = probes_.sample(exec_, record(Upstrokes::repolarisation(k)));
       for (std::size_t p = 0; p < up.size(); ++p)
-        report_probe(probes[setup_.probes[p].name], k, up[p], down[p]);
-      add_upstroke(fields, k, std::move(activation), whole(field_));
+        report_probe(probes[given_.probes[p].name], k, up[p], down[p]);
+      add_upstroke(maps, k, std::move(activation), whole(field_));
     }
-    for (auto const& probe : setup_.probes) {
+    for (auto const& probe : given_.probes) {
       double const time_ms = probes[probe.name]["activation_ms"];
       reporter_.note(text("  ", probe.name, ": ",
                           std::isnan(time_ms) ? "not activated" : text(time_ms, " ms")));
     }
-    fields.push_back({"V_mV", whole(read("V")), text("Voltage (mV) at ", tissue_.time_ms(), " ms"),
-                      "voltage.png"});
-    fields.push_back({"upstrokes", whole(record(Upstrokes::count))});
-    if (upstrokes > 1)
-      fields.push_back({"last_activation_ms", whole(record(Upstrokes::latest_ms)),
-                        "Last activation time (ms)", "last_activation.png"});
+    maps.add("V_mV", whole(read("V")));
+    maps.pictures.push_back(
+        {"V_mV", text("Voltage (mV) at ", tissue_.time_ms(), " ms"), "voltage.png"});
+    maps.add("upstrokes", whole(record(Upstrokes::count)));
+    if (upstrokes > 1) {
+      maps.add("last_activation_ms", whole(record(Upstrokes::latest_ms)));
+      maps.pictures.push_back(
+          {"last_activation_ms", "Last activation time (ms)", "last_activation.png"});
+    }
     auto models = whole(model_);
     on_root(comm_, [&] {
-      report_activation(fields.front(), models, summary);
-      if (!setup_.regions.empty()) fields.push_back({"cells", std::move(models)});
-      domain_.write(folder_ / "activation.vtu", std::move(fields));
+      report_activation(maps, models, summary);
+      if (!plan_.regions.empty()) maps.add("cells", std::move(models));
+      if (writes_) domain_.write(folder_ / "activation.vtu", maps.data, maps.pictures);
     });
+    return comm_.rank() == 0 ? std::move(maps.data) : io::MeshData{};
   }
 
   /// Makes NaN of what is not tissue.
   Vector masked() const {
     auto const field = field_;
     auto const model = model_;
-    if (setup_.regions.empty()) return field;
+    if (given_.regions.empty()) return field;
     Kokkos::parallel_for(
         "kordis::cases::mask_scar", range(exec_, length(field)), KOKKOS_LAMBDA(std::int64_t v) {
           if (!(model(v) >= 0)) field(v) = model(v);
@@ -191,9 +202,22 @@ class TissueOutputs {
   }
 
  private:
+  struct Maps {
+    io::MeshData data;
+    std::vector<MapPicture> pictures;
+
+    void add(std::string const& name, std::vector<double> values) {
+      data.point_data[name] = {1, std::move(values)};
+    }
+  };
+
+  static bool reaches(std::vector<double> const& times_ms, double now_ms) {
+    return !times_ms.empty() && times_ms.back() >= now_ms;
+  }
+
   std::vector<std::string> variables() const {
     std::vector<std::string> all{"V"};
-    for (auto const& name : setup_.output.probe_variables) {
+    for (auto const& name : given_.output.probe_variables) {
       if (std::count(all.begin(), all.end(), name) == 0) all.push_back(name);
     }
     return all;
@@ -205,7 +229,7 @@ class TissueOutputs {
   }
 
   Vector record(int column) const {
-    TissueAccess::read_record(exec_, tissue_, column, field_);
+    tissue_.read_record(exec_, column, field_);
     return masked();
   }
 
@@ -214,21 +238,24 @@ class TissueOutputs {
   }
 
   void start_sampling() {
-    with_context("output.probe_variables",
-                 [&] { probe_sampler_.emplace(exec_, tissue_, probes_, variables()); });
+    sample_probes_ = with_context("output.probe_variables", [&] {
+      return tissue_.probe_sampler(exec_, probes_, variables());
+    });
     model_at_probe_ = probes_.sample(exec_, model_);
     std::vector<Point> electrodes;
-    for (auto const& one : setup_.electrodes) electrodes.push_back(one.position_mm);
+    for (auto const& one : given_.electrodes) electrodes.push_back(one.position_mm);
+    EcgOptions bath;
+    bath.bath_S_per_m = given_.ecg.bath_S_per_m;
     if (!electrodes.empty())
-      ecg_sampler_.emplace(exec_, tissue_, setup_.tissue, electrodes, setup_.ecg);
-    samples_.emplace(exec_, comm_, probe_sampler_->size() + electrodes.size());
+      sample_ecg_ = tissue_.ecg_sampler(exec_, plan_.tissues().front(), electrodes, bath);
+    samples_.emplace(exec_, comm_, voltages_.names.size() + electrodes.size());
   }
 
   void sample_traces(double now_ms) {
     auto const row = samples_->add_row(exec_);
-    probe_sampler_->sample(exec_, tissue_, slice(row, 0, probe_sampler_->size()));
-    if (ecg_sampler_)
-      ecg_sampler_->sample(exec_, tissue_, slice(row, probe_sampler_->size(), length(row)));
+    auto const at_probes = static_cast<std::int64_t>(voltages_.names.size());
+    sample_probes_(slice(row, 0, at_probes));
+    if (sample_ecg_) sample_ecg_(slice(row, at_probes, length(row)));
     sampled_ms_.push_back(now_ms);
   }
 
@@ -240,12 +267,12 @@ class TissueOutputs {
       return std::vector<double>(next - count, next);
     };
     for (double const time_ms : std::exchange(sampled_ms_, {})) {
-      auto row = take(probe_sampler_->size());
+      auto row = take(voltages_.names.size());
       for (std::size_t k = 0; k < row.size(); ++k) {
         if (std::isnan(model_at_probe_[k % model_at_probe_.size()])) row[k] = std::nan("");
       }
-      voltages_.add(time_ms, row);
-      if (ecg_sampler_) ecg_.add(time_ms, leads_.row(take(setup_.electrodes.size())));
+      add_sample(voltages_, time_ms, row);
+      if (sample_ecg_) add_sample(ecg_, time_ms, leads_.row(take(given_.electrodes.size())));
     }
   }
 
@@ -259,52 +286,56 @@ class TissueOutputs {
     probe["apd_ms"].push_back(down_ms - up_ms);
   }
 
-  static void add_upstroke(std::vector<ResultField>& fields, int upstroke,
-                           std::vector<double> activation, std::vector<double> repolarisation) {
+  static void add_upstroke(Maps& maps, int upstroke, std::vector<double> activation,
+                           std::vector<double> repolarisation) {
     bool const is_first = upstroke == 0;
     std::string const suffix = is_first ? "" : text("_", upstroke + 1);
     auto apd = repolarisation;
     for (std::size_t v = 0; v < apd.size(); ++v) apd[v] -= activation[v];
     bool const has_apd =
         std::any_of(apd.begin(), apd.end(), [](double value) { return value > 0; });
-    fields.push_back({"activation_ms" + suffix, std::move(activation), "Activation time (ms)",
-                      is_first ? "activation.png" : ""});
-    fields.push_back({"repolarisation_ms" + suffix, std::move(repolarisation)});
-    fields.push_back({"apd_ms" + suffix, std::move(apd),
-                      "Duration of the first action potential (ms)",
-                      is_first && has_apd ? "apd.png" : ""});
+    maps.add("activation_ms" + suffix, std::move(activation));
+    maps.add("repolarisation_ms" + suffix, std::move(repolarisation));
+    maps.add("apd_ms" + suffix, std::move(apd));
+    if (is_first)
+      maps.pictures.push_back({"activation_ms", "Activation time (ms)", "activation.png"});
+    if (is_first && has_apd)
+      maps.pictures.push_back({"apd_ms", "Duration of the first action potential (ms)", "apd.png"});
   }
 
-  void report_activation(ResultField& map, std::vector<double> const& models,
+  void report_activation(Maps& maps, std::vector<double> const& models,
                          cases::Summary& summary) const {
+    auto const& times = maps.data.point_data.at("activation_ms").values;
     std::size_t activated = 0;
     double last_ms = std::nan("");
-    for (double const time : map.values) {
+    for (double const time : times) {
       activated += std::isnan(time) ? 0 : 1;
       last_ms = std::fmax(last_ms, time);
     }
     auto const in_scar =
         std::count_if(models.begin(), models.end(), [](double model) { return std::isnan(model); });
-    if (activated < map.values.size()) map.title += "; grey did not activate";
+    if (activated < times.size()) maps.pictures.front().title += "; grey did not activate";
     summary.update(
         {{"activated_nodes", activated}, {"scar_nodes", in_scar}, {"last_activation_ms", last_ms}});
-    reporter_.note(text(activated, " of ", map.values.size() - in_scar, " nodes activated",
+    reporter_.note(text(activated, " of ", times.size() - in_scar, " nodes activated",
                         activated > 0 ? text(", the last at ", last_ms, " ms") : ""));
   }
 
   Exec exec_;
-  MonodomainCase const& setup_;
+  CasePlan const& plan_;
+  MonodomainCase const& given_;
   TissueDomain<Exec>& domain_;
-  Monodomain<Exec, Real> const& tissue_;
+  AnyTissue<Exec> const& tissue_;
   Communicator comm_;
+  bool writes_;
   Path folder_;
   cases::Reporter reporter_;
   Probes<Exec> probes_;
-  EcgLeads leads_;
-  Traces voltages_;
-  Traces ecg_;
-  std::optional<ProbeSampler<Exec, Real>> probe_sampler_;
-  std::optional<EcgSampler<Exec, Real>> ecg_sampler_;
+  EcgColumns leads_;
+  cases::Traces voltages_;
+  cases::Traces ecg_;
+  typename AnyTissue<Exec>::Sampler sample_probes_;
+  typename AnyTissue<Exec>::Sampler sample_ecg_;  ///< empty without electrodes
   std::optional<SampleBuffer<Exec>> samples_;
   std::vector<double> sampled_ms_;      ///< of the rows in `samples_`
   std::vector<double> model_at_probe_;  ///< NaN in scar

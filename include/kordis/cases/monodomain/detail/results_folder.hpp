@@ -1,11 +1,14 @@
 #pragma once
 
+#include <array>
+#include <charconv>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "kordis/cases/monodomain/detail/monodomain_case.hpp"
-#include "kordis/cases/monodomain/options.hpp"
+#include "kordis/cases/report.hpp"
+#include "kordis/core/detail/require.hpp"
 #include "kordis/io/detail/output_file.hpp"
 
 namespace kordis::detail {
@@ -48,25 +51,27 @@ inline void remove_partial_files(Path const& folder, std::vector<std::string> co
   }
 }
 
-/// Makes sure that the results can be written, and returns the checkpoint to start from, if any.
-inline Path prepare_folder(cases::MonodomainJob const& job, MonodomainCase const& setup,
-                           cases::Reporter const& reporter) {
-  auto const& folder = job.output_folder;
+/// Makes sure that the results can be written, and would replace none of `inputs`.
+inline void prepare_folder(Path const& folder, std::vector<Path> const& inputs) {
   make_folder(folder);
   remove_partial_files(folder, {"checkpoint", "activation.", "probes.", "ecg.", "voltage.",
                                 "summary.", "apd.", "last_activation."});
   remove_partial_files(folder / "series", {"V_", "mesh."});
   for (char const* name : {"activation.vtu", "probes.csv", "ecg.csv", "summary.json"}) {
-    for (auto const& input : setup.inputs) require_writable(folder / name, input);
+    for (auto const& input : inputs) require_writable(folder / name, input);
   }
+}
+
+/// The checkpoint to start from, if any. `resumed` is the folder of a run that resumes.
+inline Path starting_checkpoint(std::optional<Path> const& resumed, Path from,
+                                cases::Reporter const& reporter) {
   std::error_code absent;
-  Path const last = folder / last_checkpoint_name;
-  bool const has_last = std::filesystem::exists(last, absent);
-  if (job.resume && has_last) return last;
-  Path from = job.from.empty() ? setup.checkpoints.from : job.from;
+  if (resumed && std::filesystem::exists(*resumed / last_checkpoint_name, absent))
+    return *resumed / last_checkpoint_name;
   if (std::filesystem::is_directory(from, absent)) from /= last_checkpoint_name;
-  if (job.resume && from.empty())
-    reporter.warning(folder.string() + " has no checkpoint, so the run starts from the beginning");
+  if (resumed && from.empty())
+    reporter.warning(resumed->string() +
+                     " has no checkpoint, so the run starts from the beginning");
   return from;
 }
 

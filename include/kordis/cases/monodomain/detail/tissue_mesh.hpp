@@ -2,35 +2,25 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "kordis/cases/detail/mesh_input.hpp"
 #include "kordis/cases/detail/refine_data.hpp"
-#include "kordis/cases/monodomain/detail/mesh_selector.hpp"
-#include "kordis/cases/monodomain/detail/region_labels.hpp"
+#include "kordis/cases/monodomain/detail/mesh_places.hpp"
 #include "kordis/mesh/generate.hpp"
+#include "kordis/study/detail/directions.hpp"
 
 namespace kordis::detail {
 
 /// The whole mesh of a case. Directions have three numbers for each tet, three for all, or none.
 struct TissueMesh {
-  TetMesh mesh;
+  io::MeshData data;  ///< with the arrays of `keep_for_places`
   std::vector<double> fiber;
   std::vector<double> sheet;
-  std::vector<std::int32_t> conduction = {};  ///< of each tet; empty without regions
-  CellLabels labels = {};
 };
 
-inline Vec3<double> direction_of(std::vector<double> const& directions, std::size_t tet) {
-  if (directions.empty()) return {};
-  double const* const row = &directions[directions.size() > 3 ? 3 * tet : 0];
-  return {row[0], row[1], row[2]};
-}
-
-/// Takes a direction in each tet out of `data`. Directions at points are averaged, without their
-/// signs.
+/// Takes a direction in each tet out of `data`.
 inline std::vector<double> take_directions(io::MeshData& data, std::string const& name) {
   if (auto const found = data.cell_data.find(name);
       found != data.cell_data.end() && found->second.components == 3) {
@@ -38,90 +28,63 @@ inline std::vector<double> take_directions(io::MeshData& data, std::string const
   }
   auto const found = data.point_data.find(name);
   if (found == data.point_data.end() || found->second.components != 3) return {};
-  std::vector<double> directions;
-  for (auto const& tet : data.mesh.tets) {
-    Vec3<double> sum;
-    for (std::size_t const v : tet) {
-      double const* const row = &found->second.values[3 * v];
-      Vec3<double> const corner{row[0], row[1], row[2]};
-      sum += dot(sum, corner) < 0 ? -corner : corner;
-    }
-    directions.insert(directions.end(), {sum.x, sum.y, sum.z});
-  }
-  return directions;
+  return directions_in_tets(data.mesh.tets, found->second.values);
 }
 
-inline void label_mesh(io::MeshData const& data, MonodomainCase const& setup,
-                       cases::Reporter const& reporter, TissueMesh& out) {
-  auto const& mesh = data.mesh;
-  bool const in_tets = setup.scheme == Scheme::fv;
-  auto& cells = out.labels.cells;
-  cells.resize(in_tets ? mesh.tets.size() : mesh.points.size());
-  auto const has_cell = [&](MeshSelector const& selector, std::size_t i) {
-    return in_tets ? selector.has_tet(i) : selector.has_point(i);
-  };
-  for (auto const& region : setup.regions) {
-    MeshSelector const selector(data, region.where);
-    out.conduction.resize(mesh.tets.size());
-    bool is_empty = true;
-    for (std::size_t e = 0; e < mesh.tets.size(); ++e) {
-      if (!selector.has_tet(e)) continue;
-      apply_to_element(region, static_cast<std::int64_t>(e), centroid(mesh.points, mesh.tets[e]),
-                       out.conduction[e]);
-      is_empty = false;
+/// Checks and treats the caller's mesh as a reader would a file's.
+inline io::MeshData adopt_mesh(io::MeshData data, std::string const& name,
+                               cases::Reporter const& reporter) {
+  with_context(name, [&] {
+    require_consistent(data);
+    if (data.mesh.tets.empty()) throw InputError("the mesh has no tets");
+    for (auto const& p : data.mesh.points) {
+      if (!std::isfinite(p[0] + p[1] + p[2])) throw InputError(text("a point is at ", vec(p)));
     }
-    if (is_empty) warn_of_empty(region, reporter);
-    for (std::size_t i = 0; i < cells.size() && region.cells > 0; ++i) {
-      if (has_cell(selector, i)) cells[i] = region.cells;
-    }
-  }
-  if (!out.conduction.empty() && !in_tets) {
-    auto const chosen = std::exchange(cells, std::vector(cells.size(), no_tissue));
-    for (std::size_t e = 0; e < mesh.tets.size(); ++e) {
-      for (auto const v : mesh.tets[e])
-        cells[v] = out.conduction[e] == no_tissue ? cells[v] : chosen[v];
-    }
-  }
-  for (auto const& stimulus : setup.stimuli) {
-    MeshSelector const selector(data, stimulus.where);
-    auto& marks = out.labels.stimulated.emplace_back(cells.size());
-    for (std::size_t i = 0; i < cells.size(); ++i)
-      marks[i] = cells[i] != no_tissue && has_cell(selector, i) ? 1 : 0;
-  }
+    auto const count = static_cast<std::int64_t>(data.mesh.points.size());
+    auto const& numbers = data.point_numbers;
+    if (!numbers.empty() && (static_cast<std::int64_t>(numbers.size()) < count ||
+                             *std::max_element(numbers.begin(), numbers.end()) >= count))
+      throw InputError("point_numbers does not fit the mesh; leave it empty");
+  });
+  data.mesh.tet_tags.resize(data.mesh.tets.size());
+  use_our_direction_names(data, name);
+  leave_out_bath(data, name, reporter);
+  return data;
 }
 
-inline TissueMesh load_tissue_mesh(MonodomainCase const& setup, cases::Reporter const& reporter) {
-  auto const& given = setup.mesh;
-  io::MeshData data;
-  if (given.file.empty()) {
-    data.mesh =
-        with_context(given.place, [&] { return make_slab(given.box_mm, given.spacing_mm); });
-  } else {
-    data = read_in_millimetres(given.file, given.units, reporter);
-  }
+inline io::MeshData mesh_of(CasePlan const& plan, cases::Reporter const& reporter) {
+  auto const& given = plan.given.mesh;
+  if (given.data) return adopt_mesh(*given.data, plan.mesh_name(), reporter);
+  if (!given.box_mm) return read_in_millimetres(given.file, given.units, reporter);
+  return {with_context(plan.mesh_name(),
+                       [&] { return make_slab(*given.box_mm, given.spacing_mm.value_or(0)); })};
+}
+
+inline TissueMesh load_tissue_mesh(CasePlan const& plan, cases::Reporter const& reporter) {
+  auto const& given = plan.given.mesh;
+  auto data = mesh_of(plan, reporter);
   std::map<std::string, io::DataArray> directions;
   for (char const* name : {"fiber", "sheet"}) directions[name] = {3, take_directions(data, name)};
   data.cell_data = std::move(directions);
-  keep_for_selections(data, setup);
-  with_context(given.place, [&] { refine_with_data(data, given.refinements); });
+  keep_for_places(data, plan);
+  with_context(plan.member("mesh").name(), [&] { refine_with_data(data, given.refine); });
 
-  TissueMesh tissue{
-      {}, std::move(data.cell_data["fiber"].values), std::move(data.cell_data["sheet"].values)};
-  label_mesh(data, setup, reporter, tissue);
-  tissue.mesh = std::move(data.mesh);
-  auto const [fiber, sheet] = box_directions(given);
-  if (given.fiber || given.file.empty()) tissue.fiber.assign(fiber.begin(), fiber.end());
-  if (given.sheet || given.file.empty()) tissue.sheet.assign(sheet.begin(), sheet.end());
-  if (!setup.tells_apart(1, 2)) tissue.sheet = {};
+  directions = std::exchange(data.cell_data, {});
+  TissueMesh tissue{std::move(data), std::move(directions["fiber"].values),
+                    std::move(directions["sheet"].values)};
+  auto const box = plan.box();
+  if (given.fiber || plan.is_box()) tissue.fiber.assign(box.fiber.begin(), box.fiber.end());
+  if (given.sheet || plan.is_box()) tissue.sheet.assign(box.sheet.begin(), box.sheet.end());
+  if (!plan.tells_apart(1, 2)) tissue.sheet = {};
   if (tissue.fiber.empty()) {
-    if (setup.tells_apart(0, 1) || setup.tells_apart(0, 2)) {
-      throw InputError(given.file.string() +
+    if (plan.tells_apart(0, 1) || plan.tells_apart(0, 2)) {
+      throw InputError(plan.mesh_name() +
                        ": has no array 'fiber'. Make one with kordis-fibers, or set mesh.fiber");
     }
     tissue.fiber = {1, 0, 0};
   }
-  if (tissue.sheet.empty() && setup.tells_apart(1, 2)) {
-    throw InputError(given.file.string() +
+  if (tissue.sheet.empty() && plan.tells_apart(1, 2)) {
+    throw InputError(plan.mesh_name() +
                      ": has no array 'sheet', which unequal sheet and normal "
                      "conductivities need. Make one with kordis-fibers, or set mesh.sheet");
   }

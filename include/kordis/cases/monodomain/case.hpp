@@ -1,0 +1,178 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kordis/cells/options.hpp"
+#include "kordis/io/mesh_data.hpp"
+#include "kordis/tissue/fem_crank_nicolson.hpp"
+#include "kordis/tissue/monodomain.hpp"
+
+namespace kordis::cases {
+
+/// All that a run of tissue needs, as plain data. Fill it in, or get it from
+/// `read_monodomain_case`, and give it to `run_monodomain_case`. The members have the names and
+/// defaults of a case file's keys, and docs/case-file.md says more about each. A mesh and
+/// `solver.end_ms` are required. Positions are in mm.
+struct MonodomainCase {
+  /// A lower and an upper end.
+  using Range = std::array<double, 2>;
+
+  /// Exactly one of `box_mm`, `file` and `data`. A mesh has its directions in the arrays "fiber"
+  /// and "sheet", in tets or at points.
+  struct Mesh {
+    std::optional<Point> box_mm;       ///< from the origin; sides of zero make a sheet or a line
+    std::optional<double> spacing_mm;  ///< which a box needs
+    std::filesystem::path file;        ///< of any format that `io::read_mesh` reads
+    std::string units;  ///< of the file: "mm", "um", "cm" or "m"; empty for its format's usual one
+    /// A mesh in memory, in mm. Only rank 0's is used, so the others may hold an empty one.
+    std::optional<io::MeshData> data;
+    int refine = 0;              ///< times to halve every edge
+    std::optional<Point> fiber;  ///< one direction everywhere; in a box x, if not given
+    std::optional<Point> sheet;  ///< the same; in a box level and across the fiber, if not given
+    std::optional<double> fiber_turn_deg_per_mm;  ///< in a box, both turn about z with height
+  };
+
+  /// The pacing of one cell, whose last state all then start from.
+  struct Prepace {
+    int beats = 20;        ///< 0 for none
+    double bcl_ms = 1000;  ///< the time between them
+  };
+
+  /// A kind of myocyte.
+  struct Cells {
+    std::string model = "tp06-epi";            ///< a name in `Offerings::models`
+    std::map<std::string, double> scale;       ///< factors on currents, by name
+    std::map<std::string, double> parameters;  ///< of the model, by name
+    std::filesystem::path initial_state;       ///< a saved state, or empty for the model's own
+    std::optional<Prepace> prepace;            ///< from that state
+  };
+
+  /// How waves spread, along fiber, sheet and normal.
+  struct Conduction {
+    Point sigma_S_per_m = TissueProperties{}.sigma_S_per_m;  ///< the conductivities
+    /// If given, conductivities are tuned to these instead. Each is from 0.01 to 10.
+    std::optional<Point> velocity_mm_per_ms;
+  };
+
+  /// The tissue outside all regions.
+  struct Tissue {
+    Cells cells;                            ///< its myocytes
+    Conduction conduction;                  ///< its conductivities or velocities
+    double surface_to_volume_per_mm = 140;  ///< chi, also in the regions
+    double capacitance_uF_per_cm2 = 1;      ///< C_m, also in the regions
+  };
+
+  /// A part of a heart.
+  enum class Ventricle {
+    both,  ///< all of it
+    left,  ///< with the septum
+    right  ///< the rest
+  };
+
+  /// Where all that is given holds; everywhere if nothing is. A box of tissue takes only the first
+  /// three members. From `wall_depth` on they need the coordinates that kordis-fibers writes.
+  struct Place {
+    std::optional<Box> box_mm;                 ///< inside this box
+    std::optional<Point> center_mm;            ///< inside the sphere around this
+    double radius_mm = 0;                      ///< of that sphere
+    std::vector<std::string> tags;             ///< in tets with one of these tags or names
+    std::vector<std::string> surfaces;         ///< on a surface with one of these tags or names
+    std::filesystem::path vertices;            ///< at the points that this file lists
+    std::vector<std::int32_t> vertex_numbers;  ///< or at these, from 0 and before refinement
+    std::optional<Range> wall_depth;           ///< 0 is the endocardia, and 1 the epicardium
+    std::optional<Range> apicobasal;           ///< 0 is the apex, and 1 the base
+    std::optional<Range> rotational_deg;       ///< may wrap round, as 330 to 30 does
+    std::vector<int> aha_segments;             ///< in one of these, from 1 to 17
+    Ventricle ventricle = Ventricle::both;     ///< in this one
+  };
+
+  /// Tissue that differs. Where regions overlap, later ones win, but scar stays scar.
+  struct Region {
+    std::string name;  ///< for messages; empty for "region 1" and so on
+    Place where;       ///< an element is judged at its centre
+    /// Its own myocytes. They take nothing from `Tissue::cells`, so copy those to vary them.
+    std::optional<Cells> cells;
+    std::optional<Conduction> conduction;  ///< its own conductivities or velocities
+    bool conducting = true;                ///< false makes scar
+    double fibrosis = 0;          ///< the share of elements that become scar at random, from 0 to 1
+    int fibrosis_seed = 0;        ///< of that pattern
+    double fibrosis_size_mm = 0;  ///< above 0, whole cubes of this side go
+  };
+
+  /// Pacing at one site.
+  struct Stimulus {
+    std::string name;  ///< for the summary; empty for "stimulus 0" and so on
+    Place where;       ///< which must be given, and cover a node
+    Pulse pulse;       ///< or a train of them
+  };
+
+  /// How the equations are solved.
+  struct Solver {
+    double end_ms = 0;             ///< required; at most 4e9 steps
+    double dt_ms = 0.02;           ///< the time step
+    bool stop_when_quiet = false;  ///< once the pulses are over and all cells have repolarised
+    /// "fem-explicit", "fem-cn", "fv" or "fd". Empty is the first, or in a flat box the last.
+    std::string diffusion;
+    Splitting splitting = Splitting::godunov;          ///< of each step
+    bool single_precision = false;                     ///< floats in place of doubles
+    CellMethod cell_method = CellMethod::rush_larsen;  ///< of all cells
+    bool lookup_tables = true;                         ///< as in `CellOptions`
+    int max_diffusion_substeps = 100;                  ///< a step that needs more is refused
+    MassMatrix mass = MassMatrix::consistent;          ///< for "fem-cn"
+    std::string linear_solver = "pcg";                 ///< for "fem-cn"; see `Offerings::solver`
+    double tolerance = 1e-6;                           ///< for "fem-cn", of the relative residual
+    int max_iterations = 1000;                         ///< for "fem-cn"
+    int stability_check_steps = 2000;                  ///< for "fv"; 0 skips the check
+    std::vector<double> rank_shares;           ///< a relative size for each rank; empty for equal
+    double activation_threshold_mV = 0;        ///< an upstroke rises through this
+    double repolarisation_threshold_mV = -70;  ///< an action potential ends at this
+  };
+
+  /// A probe or an electrode.
+  struct NamedPoint {
+    std::string name;        ///< of its trace
+    Point position_mm = {};  ///< a probe may be at most one element outside the tissue
+  };
+
+  /// The ECG.
+  struct Ecg {
+    double bath_S_per_m = 0.2;  ///< the conductivity around the tissue
+  };
+
+  /// What is recorded. Intervals are rounded to whole steps.
+  struct Output {
+    double trace_interval_ms = 0.5;            ///< for probes and the ECG
+    std::vector<std::string> probe_variables;  ///< traced besides the voltage, such as "Cai"
+    int max_upstrokes = 100;                   ///< kept for each node, at 16 bytes each
+    std::optional<double>
+        series_interval_ms;                 ///< writes a time series of the voltage to the folder
+    std::optional<Range> series_window_ms;  ///< or else the whole run
+    bool series_surface_only = false;       ///< leaves the inside out of the series
+  };
+
+  /// Saved states, which go to the folder.
+  struct Checkpoint {
+    std::optional<double> interval_ms;  ///< replaces checkpoint.kordis this often, and at the end
+    std::vector<double> times_ms;       ///< also keeps one at each of these
+    std::filesystem::path from;         ///< branches from this one, with or without a folder
+  };
+
+  Mesh mesh;                           ///< where the tissue is
+  Tissue tissue;                       ///< what it is made of
+  std::vector<Region> regions;         ///< where it differs
+  std::vector<Stimulus> stimuli;       ///< how it is paced
+  Solver solver;                       ///< how it is run
+  std::vector<NamedPoint> probes;      ///< where the voltage is traced
+  std::vector<NamedPoint> electrodes;  ///< RA, LA, LL and V1 to V6 give the twelve leads
+  Ecg ecg;                             ///< for the electrodes
+  Output output;                       ///< what is recorded
+  Checkpoint checkpoint;               ///< when the state is saved
+};
+
+}  // namespace kordis::cases

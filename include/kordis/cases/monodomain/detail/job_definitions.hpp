@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kordis/cases/monodomain/detail/read_case.hpp"
+#include "kordis/cases/monodomain/detail/run.hpp"
+#include "kordis/cases/monodomain/detail/validation.hpp"
+#include "kordis/cases/monodomain/job.hpp"
+#include "kordis/io/detail/input_file.hpp"
+
+namespace kordis::cases {
+
+KORDIS_ONCE MonodomainCase read_monodomain_case(std::filesystem::path const& file,
+                                                std::vector<std::string> const& overrides) {
+  detail::CaseSource source;
+  return detail::parse_monodomain_case(detail::read_text_file(file), file, overrides, source);
+}
+
+KORDIS_ONCE void validate(MonodomainCase const& given) { detail::validate_case(given, {}); }
+
+template <class Exec>
+MonodomainResults run_monodomain_case(Exec const& exec, Communicator const& comm,
+                                      MonodomainCase const& given, Offerings<Exec> const& offered,
+                                      MonodomainRunOptions const& options,
+                                      Reporter const& reporter) {
+  using namespace detail;
+  check_collectively(comm, [&] {
+    validate(given);
+    if (options.resume && !options.output_folder)
+      throw InputError("resume needs an output_folder; to branch without one, set checkpoint.from");
+  });
+  CaseSource const in_memory;
+  return MonodomainRun<Exec>(exec, comm, CasePlan(given, in_memory), offered, options, reporter)
+      .run();
+}
+
+template <class Exec>
+Summary run_monodomain(Exec const& exec, Communicator const& comm, MonodomainJob const& job,
+                       Offerings<Exec> const& offered, Reporter const& reporter) {
+  using namespace detail;
+  std::string content;
+  on_root(comm, [&] { content = read_text_file(job.case_file); });
+  content = broadcast(comm, content);
+  CaseSource source;
+  MonodomainCase given;
+  check_collectively(
+      comm, [&] { given = parse_monodomain_case(content, job.case_file, job.overrides, source); });
+  if (!job.from.empty()) given.checkpoint.from = job.from;
+  MonodomainRunOptions const options{job.output_folder, job.resume, job.should_stop};
+  return MonodomainRun<Exec>(exec, comm, CasePlan(given, source), offered, options, reporter)
+      .run()
+      .summary;
+}
+
+}  // namespace kordis::cases

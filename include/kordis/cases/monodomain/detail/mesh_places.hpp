@@ -1,0 +1,116 @@
+#pragma once
+
+// From the names in a place to the tags and arrays of a mesh that rank 0 has read.
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <map>
+#include <numeric>
+#include <string>
+#include <vector>
+
+#include "kordis/cases/detail/surface_choice.hpp"
+#include "kordis/cases/monodomain/detail/plan.hpp"
+#include "kordis/io/vertex_list.hpp"
+
+namespace kordis::detail {
+
+/// The array that marks a place's listed vertices; empty if it has none. Places that name one file
+/// share it.
+inline std::string list_array(CasePlan::Place const& place) {
+  if (!place.given->vertex_numbers.empty()) return "numbers " + place.at.path();
+  return place.given->vertices.empty() ? "" : "list " + place.given->vertices.string();
+}
+
+/// The right ventricle is segment 0.
+inline std::vector<int> segments_of(MonodomainCase::Place const& where) {
+  if (where.ventricle == MonodomainCase::Ventricle::right) return {0};
+  if (where.ventricle == MonodomainCase::Ventricle::both || !where.aha_segments.empty())
+    return where.aha_segments;
+  std::vector<int> left(17);
+  std::iota(left.begin(), left.end(), 1);
+  return left;
+}
+
+inline io::DataArray listed_vertices(io::MeshData const& data, CasePlan::Place const& place) {
+  io::DataArray listed{1, std::vector<double>(data.mesh.points.size())};
+  if (!place.given->vertices.empty()) {
+    for (auto const v : io::read_vertex_list(place.given->vertices, data)) listed.values[v] = 1;
+  }
+  auto const& numbers = data.point_numbers;
+  std::size_t const count = std::max(numbers.size(), data.mesh.points.size());
+  for (auto const v : place.given->vertex_numbers) {
+    if (v < 0 || static_cast<std::size_t>(v) >= count) {
+      throw InputError(text((place.at / "vertex_numbers").name(), ": there is no point ", v,
+                            "; the mesh has ", count, ", which count from 0"));
+    }
+    if (auto const kept = numbers.empty() ? v : numbers[v]; kept >= 0) listed.values[kept] = 1;
+  }
+  return listed;
+}
+
+/// Turns what places need of `data` into arrays that survive refinement, and drops the rest.
+inline void keep_for_places(io::MeshData& data, CasePlan const& plan) {
+  std::map<std::string, io::DataArray> kept;
+  auto const keep = [&](CasePlan::Place const& place) {
+    auto const& where = *place.given;
+    auto const array = [&](char const* name) -> io::DataArray const& {
+      auto const found = data.point_data.find(name);
+      if (found != data.point_data.end() && found->second.components == 1) return found->second;
+      throw InputError(text(place.at.name(), ": ", plan.mesh_name(), " has no array '", name,
+                            "' at points; kordis-fibers makes it"));
+    };
+    if (where.wall_depth) kept["transmural"] = array("transmural");
+    if (where.apicobasal) kept["apicobasal"] = array("apicobasal");
+    if (!segments_of(where).empty()) kept["aha_segment"] = {1, array("aha_segment").values, true};
+    if (where.rotational_deg) {
+      // The mean of two angles is wrong across the seam; that of two directions is not.
+      auto& around = kept["around"] = {2, {}};
+      for (double const angle : array("rotational_deg").values)
+        around.values.insert(around.values.end(),
+                             {std::cos(angle * pi / 180), std::sin(angle * pi / 180)});
+    }
+    if (auto const name = list_array(place); !name.empty())
+      kept[name] = listed_vertices(data, place);
+  };
+  for (auto const& region : plan.regions) keep(region.where);
+  for (auto const& stimulus : plan.stimuli) keep(stimulus.where);
+  data.point_data = std::move(kept);
+}
+
+inline std::vector<int> tags_named(TetMesh const& mesh, std::vector<std::string> const& names) {
+  std::map<int, std::string> present = mesh.volume_names;
+  for (int const tag : mesh.tet_tags) present.try_emplace(tag);
+  std::vector<int> tags;
+  for (auto const& wanted : names) {
+    auto const found = std::find_if(present.begin(), present.end(), [&](auto const& entry) {
+      return text(entry.first) == wanted || lowercase(entry.second) == lowercase(wanted);
+    });
+    if (found == present.end()) {
+      std::vector<std::string> known;
+      known.reserve(present.size());
+      for (auto const& [tag, name] : present) known.push_back(name.empty() ? text(tag) : name);
+      throw InputError(unknown_name("tag of tets", wanted, known));
+    }
+    tags.push_back(found->first);
+  }
+  return tags;
+}
+
+inline std::vector<std::uint8_t> on_surfaces(TetMesh const& mesh,
+                                             std::vector<std::string> const& names) {
+  std::vector<std::uint8_t> marks(mesh.points.size());
+  for (auto const& wanted : names) {
+    auto const tag = find_surface(mesh, wanted);
+    if (!tag)
+      throw InputError(
+          text("no surface has the tag or name '", wanted, "'. ", list_surfaces(mesh)));
+    for (auto const& triangle : mesh.surfaces.at(*tag).triangles) {
+      for (auto const v : triangle) marks[v] = 1;
+    }
+  }
+  return marks;
+}
+
+}  // namespace kordis::detail

@@ -1,0 +1,202 @@
+#pragma once
+
+// The one check of a case's values, wherever they came from. The reader checks only how a file
+// spells them.
+
+#include <algorithm>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "kordis/cases/detail/mesh_units.hpp"
+#include "kordis/cases/monodomain/detail/plan.hpp"
+#include "kordis/cases/monodomain/detail/read_tissue.hpp"
+
+namespace kordis::detail {
+
+inline void validate_direction(std::optional<Point> const& direction, CaseMember const& at) {
+  if (!direction) return;
+  at.require_finite(*direction);
+  at.require(norm(vec(*direction)) > 0, "has zero length; give a direction such as [1, 0, 0]");
+}
+
+inline void validate_mesh(MonodomainCase::Mesh const& mesh, CaseMember const& at) {
+  if ((mesh.box_mm ? 1 : 0) + (mesh.file.empty() ? 0 : 1) + (mesh.data ? 1 : 0) != 1) {
+    throw InputError(at.name() + (at.is_in_memory() ? " needs exactly one of box_mm, file and data"
+                                                    : ": [mesh] needs either file or box_mm"));
+  }
+  if (mesh.box_mm) {
+    (at / "units").require(mesh.units.empty(), "applies to a file; a box is in millimetres");
+    (at / "box_mm").require_finite(*mesh.box_mm);
+    (at / "fiber_turn_deg_per_mm").require_finite(mesh.fiber_turn_deg_per_mm.value_or(0));
+    (at / "spacing_mm").require(mesh.spacing_mm.has_value(), "is missing");
+    (at / "spacing_mm").require_positive(mesh.spacing_mm.value_or(0));
+  } else {
+    (at / "spacing_mm").require(!mesh.spacing_mm, "applies to a box; a file can use refine");
+    (at / "fiber_turn_deg_per_mm").require(!mesh.fiber_turn_deg_per_mm, "applies to a box");
+  }
+  if (!mesh.units.empty()) {
+    (at / "units").require(!mesh.data, "applies to a file; data is in millimetres");
+    with_context((at / "units").name(), [&] { index_of("value", mesh.units, length_units); });
+  }
+  (at / "refine").require_from(0, mesh.refine);
+  validate_direction(mesh.fiber, at / "fiber");
+  validate_direction(mesh.sheet, at / "sheet");
+}
+
+inline void validate_range(std::optional<MonodomainCase::Range> const& ends, CaseMember const& at,
+                           bool wraps = false) {
+  if (!ends) return;
+  auto const [low, high] = *ends;
+  at.require(std::isfinite(low) && std::isfinite(high) && (wraps || low <= high), range_advice);
+}
+
+inline void validate_place(MonodomainCase::Place const& where, CaseMember const& at, bool in_box) {
+  for (int d = 0; d < 3 && where.box_mm; ++d) {
+    (at / "box_mm")
+        .require(where.box_mm->low[d] <= where.box_mm->high[d],
+                 "must have its lowest corner first");
+  }
+  if (where.center_mm || where.radius_mm != 0) {
+    (at / "center_mm").require(where.center_mm.has_value(), "is missing");
+    (at / "center_mm").require_finite(where.center_mm.value_or(Point{}));
+    (at / "radius_mm").require_positive(where.radius_mm);
+  }
+  validate_range(where.wall_depth, at / "wall_depth");
+  validate_range(where.apicobasal, at / "apicobasal");
+  constexpr bool wraps = true;
+  validate_range(where.rotational_deg, at / "rotational_deg", wraps);
+  for (int const segment : where.aha_segments) {
+    auto const list = at / "aha_segments";
+    list.require(segment >= 1 && segment <= 17, "must be whole numbers from 1 to 17");
+    list.require(where.ventricle != MonodomainCase::Ventricle::right, "are of the left ventricle");
+  }
+  if (in_box && needs_tets(where)) {
+    throw InputError(at.name() +
+                     ": in a box, give a place by box_mm, or center_mm and radius_mm; the other "
+                     "ways need mesh.file");
+  }
+}
+
+inline void validate_cells(MonodomainCase::Cells const& cells, CaseMember const& at) {
+  for (auto const& [name, value] : cells.scale) (at / "scale" / name).require_finite(value);
+  for (auto const& [name, value] : cells.parameters)
+    (at / "parameters" / name).require_finite(value);
+  if (!cells.prepace) return;
+  (at / "prepace.beats").require_from(0, cells.prepace->beats);
+  (at / "prepace.bcl_ms").require_positive(cells.prepace->bcl_ms);
+}
+
+inline void validate_conduction(MonodomainCase::Conduction const& one, CaseMember const& at) {
+  for (double const sigma : one.sigma_S_per_m) (at / "sigma_S_per_m").require_positive(sigma);
+  if (!one.velocity_mm_per_ms) return;
+  auto const velocities = at / "velocity_mm_per_ms";
+  for (double const velocity : *one.velocity_mm_per_ms) {
+    velocities.require_positive(velocity);
+    velocities.require(velocity >= 0.01 && velocity <= 10,
+                       "must be from 0.01 to 10; 1 mm/ms is 100 cm/s");
+  }
+}
+
+inline void validate_tissue(MonodomainCase::Tissue const& tissue, CaseMember const& at) {
+  validate_cells(tissue.cells, at / "cells");
+  validate_conduction(tissue.conduction, at / "conduction");
+  (at / "surface_to_volume_per_mm").require_positive(tissue.surface_to_volume_per_mm);
+  (at / "capacitance_uF_per_cm2").require_positive(tissue.capacitance_uF_per_cm2);
+}
+
+inline void validate_region(MonodomainCase::Region const& one, CaseMember const& at, bool in_box) {
+  validate_place(one.where, at / "where", in_box);
+  if (one.cells) validate_cells(*one.cells, at / "cells");
+  if (one.conduction) validate_conduction(*one.conduction, at / "conduction");
+  (at / "fibrosis").require(one.fibrosis >= 0 && one.fibrosis <= 1, "is a share, from 0 to 1");
+  (at / "fibrosis_seed").require_from(0, one.fibrosis_seed);
+  (at / "fibrosis_size_mm").require_not_negative(one.fibrosis_size_mm);
+}
+
+inline void validate_stimulus(MonodomainCase::Stimulus const& one, CaseMember const& at,
+                              bool in_box) {
+  validate_place(one.where, at / "where", in_box);
+  if (!one.where.box_mm && !one.where.center_mm && !needs_tets(one.where))
+    throw InputError(at.name() + ": [[stimulus]] needs a place, by any of " + join(place_keys));
+  validate_pulse(one.pulse, at / "pulse");
+}
+
+inline void validate_scheme(MonodomainCase const& given, CaseMember const& at) {
+  auto const scheme = with_context(at.name(), [&] { return scheme_of(given); });
+  at.require(given.mesh.box_mm || scheme.has(SchemeTraits::on_tets),
+             text("is ", scheme.name, ", which needs mesh.box_mm and not a file"));
+  std::vector<char const*> on_grids;
+  for (auto const& other : Schemes::traits) {
+    if (other.has(SchemeTraits::on_grids)) on_grids.insert(on_grids.begin(), other.name);
+  }
+  at.require(!is_flat(given.mesh) || scheme.has(SchemeTraits::on_grids),
+             "needs tets; for a line or a sheet use " + join(on_grids, " or "));
+}
+
+inline void validate_solver(MonodomainCase::Solver const& solver, CaseMember const& at) {
+  (at / "tolerance").require_positive(solver.tolerance);
+  (at / "max_iterations").require_from(1, solver.max_iterations);
+  (at / "stability_check_steps").require_from(0, solver.stability_check_steps);
+  (at / "dt_ms").require_positive(solver.dt_ms);
+  (at / "max_diffusion_substeps").require_from(1, solver.max_diffusion_substeps);
+  (at / "activation_threshold_mV").require_finite(solver.activation_threshold_mV);
+  (at / "repolarisation_threshold_mV").require_finite(solver.repolarisation_threshold_mV);
+  (at / "end_ms").require_positive(solver.end_ms);
+  (at / "end_ms")
+      .require(solver.end_ms / solver.dt_ms <= 4e9, "needs more than the limit of 4e9 steps");
+}
+
+inline void validate_points(std::vector<MonodomainCase::NamedPoint> const& points,
+                            CaseMember const& at, bool ignores_case) {
+  std::set<std::string> names;
+  for (std::size_t k = 0; k < points.size(); ++k) {
+    auto const& name = points[k].name;
+    (at[k] / "position_mm").require_finite(points[k].position_mm);
+    if (!names.insert(ignores_case ? lowercase(name) : name).second)
+      throw InputError(text(at[k].name(), ": there are two ", at.path(), " named '", name, "'"));
+  }
+}
+
+inline void validate_output(MonodomainCase const& given, CaseMember const& at) {
+  auto const& output = given.output;
+  (at / "trace_interval_ms").require_positive(output.trace_interval_ms);
+  (at / "max_upstrokes").require_from(1, output.max_upstrokes);
+  auto const traces = static_cast<double>(
+      given.probes.size() * (1 + output.probe_variables.size()) + given.electrodes.size());
+  double const samples =
+      traces * given.solver.end_ms / std::max(output.trace_interval_ms, given.solver.dt_ms);
+  (at / "trace_interval_ms")
+      .require(samples <= 5e7, "gives more than the limit of 5e7 samples; make it longer");
+  if (output.series_interval_ms) {
+    (at / "series_interval_ms").require_positive(*output.series_interval_ms);
+  } else {
+    (at / "series_interval_ms")
+        .require(!output.series_window_ms && !output.series_surface_only, "is missing");
+  }
+  validate_range(output.series_window_ms, at / "series_window_ms");
+}
+
+inline void validate_case(MonodomainCase const& given, CaseSource const& source) {
+  auto const at = [&](char const* path) { return CaseMember(source, path); };
+  bool const in_box = given.mesh.box_mm.has_value();
+  validate_mesh(given.mesh, at("mesh"));
+  validate_tissue(given.tissue, at("tissue"));
+  for (std::size_t k = 0; k < given.regions.size(); ++k)
+    validate_region(given.regions[k], at("regions")[k], in_box);
+  validate_scheme(given, at("solver.diffusion"));
+  validate_solver(given.solver, at("solver"));
+  for (std::size_t k = 0; k < given.stimuli.size(); ++k)
+    validate_stimulus(given.stimuli[k], at("stimuli")[k], in_box);
+  constexpr bool ignores_case = true;
+  validate_points(given.probes, at("probes"), !ignores_case);
+  validate_points(given.electrodes, at("electrodes"), ignores_case);
+  at("ecg.bath_S_per_m").require_positive(given.ecg.bath_S_per_m);
+  validate_output(given, at("output"));
+  if (auto const interval_ms = given.checkpoint.interval_ms)
+    at("checkpoint.interval_ms").require_positive(*interval_ms);
+  for (double const time_ms : given.checkpoint.times_ms)
+    at("checkpoint.times_ms").require_positive(time_ms);
+}
+
+}  // namespace kordis::detail
