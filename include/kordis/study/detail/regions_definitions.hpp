@@ -18,6 +18,18 @@ KORDIS_INLINE std::uint64_t hash_with(std::uint64_t hash, std::int64_t word) {
   return hash ^ (hash >> 31U);
 }
 
+/// `Voxel::centre`, with the product rounded before the sum. Centres often lie on the faces of the
+/// cubes of fibrosis, where the pattern must not depend on whether the compiler fuses the two.
+KORDIS_INLINE Vec3<double> rounded_centre(Voxel const& voxel, int const (&lowest)[3]) {
+  double centre[3];
+  for (int d = 0; d < 3; ++d) {
+    double const spacing = voxel.grid.spacing[d];
+    centre[d] = math::fma(static_cast<double>(lowest[d]), spacing, 0.0) +
+                (voxel.has(1 << d) ? 0.5 * spacing : 0);
+  }
+  return {centre[0], centre[1], centre[2]};
+}
+
 inline void require_valid(Fibrosis const& fibrosis) {
   if (!(fibrosis.share >= 0 && fibrosis.share <= 1))
     throw InputError(text("the share of fibrosis must be from 0 to 1, but is ", fibrosis.share));
@@ -88,7 +100,8 @@ void add_fibrosis(Exec const& exec, GridBlock const& block, Marks const& marks,
       "kordis::study::add_fibrosis", range(exec, length(marks)), KOKKOS_LAMBDA(std::int64_t v) {
         int node[3];
         voxel.grid.local.locate(v, node);
-        if (marks(v) != 0 && fibrosis.takes(voxel.grid.whole.number(node), voxel.centre(node)))
+        if (marks(v) != 0 &&
+            fibrosis.takes(voxel.grid.whole.number(node), rounded_centre(voxel, node)))
           labels(v) = no_tissue;
       });
 }
