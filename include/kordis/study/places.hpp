@@ -1,8 +1,7 @@
 #pragma once
 
 // A place is selected by starting from the whole mesh and narrowing it with any number of keep_*
-// calls. Unless a function says otherwise, it is not collective, allocates nothing, may return
-// before its kernel ends, and throws an InputError if a view's extents do not fit the selection.
+// calls. Unless one says otherwise, it allocates nothing, and may return before its kernel ends.
 
 #include <cstdint>
 #include <vector>
@@ -26,17 +25,18 @@ struct Selection {
   Marks elements;
 };
 
-/// A new selection of all of (n, 3) `points` and (m, 4) `tets`. Waits for the device.
+/// A new selection of all of (n, 3) `points` and (m, 4) `tets`. Not collective.
 /// \throws InputError if a tet's corner is not among the points
 template <class Exec, class Points, class Tets>
 Selection<Exec> select_all(Exec const& exec, Points const& points, Tets const& tets);
 
-/// A new selection of all nodes and voxels of a block.
+/// A new selection of all nodes and voxels of a block. Not collective.
 template <class Exec>
 Selection<Exec> select_all(Exec const& exec, GridBlock const& block);
 
 /// Keeps the points at which `shape` is true, and the tets at whose centre it is. It is called in a
-/// kernel with a `Vec3<double>` in mm, as a `Box` or a `Sphere` can be.
+/// kernel with a `Vec3<double>` in mm, as a `Box` or a `Sphere` can be. Not collective.
+/// \throws InputError if the extents do not fit the selection
 template <class Exec, class Points, class Tets, class Shape>
 void keep_inside(Exec const& exec, Points const& points, Tets const& tets, Shape const& shape,
                  Selection<Exec> const& selection);
@@ -47,20 +47,23 @@ void keep_inside(Exec const& exec, GridBlock const& block, Shape const& shape,
                  Selection<Exec> const& selection);
 
 /// Keeps the tets whose entry in `tags` (m) is among `wanted`, and the corners of such tets on any
-/// rank. Collective, throws on all ranks, and allocates.
+/// rank. Collective, and allocates.
+/// \throws InputError on all ranks if the extents do not fit the selection
 template <class Exec, class Tets, class Tags>
 void keep_tagged(Exec const& exec, Tets const& tets, Partition const& partition, Tags const& tags,
                  std::vector<int> const& wanted, Selection<Exec> const& selection);
 
 /// Keeps the points at which `marks` (n) is not zero, such as those of a surface, and the tets that
-/// have such a corner.
+/// have such a corner. Not collective.
+/// \throws InputError if the extents do not fit the selection
 template <class Exec, class Tets, class Marks>
 void keep_marked(Exec const& exec, Tets const& tets, Marks const& marks,
                  Selection<Exec> const& selection);
 
 /// Keeps the points at which `field` (n) is from `low` to `high`, and the tets at whose centre it
 /// is. Both ends reach 1e-4 further, as a ventricular coordinate has a solver's error. NaN is in no
-/// range.
+/// range. Not collective.
+/// \throws InputError if the extents do not fit the selection
 template <class Exec, class Tets, class Field>
 void keep_in_range(Exec const& exec, Tets const& tets, Field const& field, double low, double high,
                    Selection<Exec> const& selection);
@@ -72,7 +75,8 @@ void keep_in_sector(Exec const& exec, Tets const& tets, Angles const& angles, do
                     double to_deg, Selection<Exec> const& selection);
 
 /// Keeps the points whose entry in `labels` (n), such as an AHA segment, is among `wanted`. A tet
-/// has the label of its first corner. Allocates.
+/// has the label of its first corner. Not collective. Allocates.
+/// \throws InputError if the extents do not fit the selection
 template <class Exec, class Tets, class Labels>
 void keep_labelled(Exec const& exec, Tets const& tets, Labels const& labels,
                    std::vector<int> const& wanted, Selection<Exec> const& selection);

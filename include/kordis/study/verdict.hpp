@@ -1,8 +1,7 @@
 #pragma once
 
 // Judges a run from its cells' upstrokes; docs/studies.md defines the terms. Every function that
-// takes an execution space is collective, waits for the device, gives all ranks the same answer,
-// and throws an InputError on all of them if extents disagree.
+// takes an execution space waits for the device.
 
 #include <cstdint>
 #include <optional>
@@ -59,7 +58,7 @@ struct Verdict {
   double last_upstroke_ms = 0;  ///< of any cell, or NaN
 };
 
-/// Finds a site's cells, and a shell: the second layer of cubes around it on all ranks.
+/// Finds a site's cells, and a shell: the second layer of cubes around it. Collective.
 ///
 /// \param exec         where the views are
 /// \param comm         the ranks
@@ -67,13 +66,15 @@ struct Verdict {
 /// \param marks        (cells), not zero under the stimulus
 /// \param mean_edge_mm of the mesh; a cube's side is 1.5 times this, and at least 1 mm
 /// \return numbers of the rows of `positions`
+/// \throws InputError on all ranks if the extents disagree
 template <class Exec, class Positions, class Marks>
 PacingSite<Exec> pacing_site(Exec const& exec, Communicator const& comm, Positions const& positions,
                              Marks const& marks, double mean_edge_mm);
 
 /// Whether a cell of `site` fired within 10 ms of the end of a pulse, and one of its shell within
 /// 50 ms more. There is no answer if `now_ms` is too early to tell, or the record lacks upstrokes
-/// that could decide it. Allocates no view.
+/// that could decide it. Collective, and the same on all ranks. Allocates no view.
+/// \throws InputError on all ranks if the extents disagree
 template <class Exec, class Column, class Table>
 std::optional<bool> is_captured(Exec const& exec, Communicator const& comm,
                                 UpstrokeRecord<Column, Table> const& upstrokes,
@@ -81,7 +82,8 @@ std::optional<bool> is_captured(Exec const& exec, Communicator const& comm,
                                 double now_ms);
 
 /// Compares the cells' upstrokes until `now_ms` with all `pulses` so far, which may be in any
-/// order. Allocates no view.
+/// order. Collective, and the same on all ranks. Allocates no view.
+/// \throws InputError on all ranks if the extents disagree
 template <class Exec, class Column, class Table>
 Verdict judge_rhythm(Exec const& exec, Communicator const& comm,
                      UpstrokeRecord<Column, Table> const& upstrokes,
@@ -92,17 +94,17 @@ Verdict judge_rhythm(Exec const& exec, Communicator const& comm,
 template <class Exec, class Real>
 TissueUpstrokes<Exec> upstroke_record(Monodomain<Exec, Real> const& tissue);
 
-/// `pacing_site` in a tissue, for `marks` as `Monodomain::add_stimulus_at` takes them.
+/// `pacing_site` in a tissue, for `marks` as `Monodomain::add_stimulus_at` takes them. Collective.
 template <class Exec, class Real, class Marks>
 PacingSite<Exec> pacing_site(Exec const& exec, Monodomain<Exec, Real> const& tissue,
                              Marks const& marks, double mean_edge_mm);
 
-/// `is_captured` in a tissue, now.
+/// `is_captured` in a tissue, now. Collective.
 template <class Exec, class Real>
 std::optional<bool> is_captured(Exec const& exec, Monodomain<Exec, Real> const& tissue,
                                 PacingSite<Exec> const& site, double start_ms, double duration_ms);
 
-/// `judge_rhythm` in a tissue, now.
+/// `judge_rhythm` in a tissue, now. Collective.
 template <class Exec, class Real>
 Verdict judge_rhythm(Exec const& exec, Monodomain<Exec, Real> const& tissue,
                      std::vector<JudgedPulse> const& pulses);
