@@ -132,7 +132,8 @@ void remove_cells_in_scar(Exec const& exec, GridBlock const& block,
                           ElementLabels const& element_labels, PointLabels const& point_labels) {
   using namespace detail;
   auto const voxel = Voxel::of(block.shape(), at_corners);
-  check_collectively(block.partition().communicator(), [&] {
+  auto const& partition = block.partition();
+  check_collectively(partition.communicator(), [&] {
     require_labels<Exec>("element_labels", element_labels, voxel.grid.local.count());
     require_labels<Exec>("point_labels", point_labels, voxel.grid.local.count());
   });
@@ -150,7 +151,7 @@ void remove_cells_in_scar(Exec const& exec, GridBlock const& block,
         }
         point_labels(voxel.grid.local.number(node)) = no_tissue;
       });
-  update_ghosts(exec, block.partition().data().halo, point_labels);
+  update_ghosts(exec, partition.data().halo, point_labels);
 }
 
 template <class Labels>
