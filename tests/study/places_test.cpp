@@ -146,6 +146,7 @@ TEST_CASE("Fibrosis has its share, is nested in it, and ignores the order of the
   auto const pattern = [&](Fibrosis const& fibrosis) {
     std::shuffle(order.begin(), order.end(), random);
     std::vector<Tet> shuffled;
+    shuffled.reserve(order.size());
     for (auto const e : order) shuffled.push_back(mesh.tets[e]);
     auto const tets = views.upload<std::int32_t>(shuffled);
     auto const labels = views.upload<std::int32_t>(std::vector<int>(order.size()));

@@ -12,8 +12,8 @@ TEMPLATE_TEST_CASE("A pulse captures if its wave leaves the site in time", "[stu
   Exec const exec;
   Communicator const comm;
   TestType views;
-  std::vector<Point> line;
-  for (int i = 0; i < 12; ++i) line.push_back({0.5 * i - 1, 0, 0});
+  std::vector<Point> line(12);
+  for (int i = 0; i < 12; ++i) line[i][0] = 0.5 * i - 1;
   std::vector<int> marks(12);
   marks[2] = marks[3] = 1;
   // The site is the cube from 0 to 1 mm, so the shell is that from 2 to 3.

@@ -15,6 +15,30 @@
 
 namespace kordis::cases {
 
+// These three are not nested in the case, as Clang could not then `emplace()` an optional of one.
+
+/// The pacing of one cell, whose last state all then start from.
+struct Prepace {
+  int beats = 20;        ///< 0 for none
+  double bcl_ms = 1000;  ///< the time between them
+};
+
+/// A kind of myocyte.
+struct TissueCells {
+  std::string model = "tp06-epi";            ///< a name in `Offerings::models`
+  std::map<std::string, double> scale;       ///< factors on currents, by name
+  std::map<std::string, double> parameters;  ///< of the model, by name
+  std::filesystem::path initial_state;       ///< a saved state, or empty for the model's own
+  std::optional<Prepace> prepace;            ///< from that state
+};
+
+/// How waves spread, along fiber, sheet and normal.
+struct Conduction {
+  Point sigma_S_per_m = TissueProperties{}.sigma_S_per_m;  ///< the conductivities
+  /// If given, conductivities are tuned to these instead. Each is from 0.01 to 10.
+  std::optional<Point> velocity_mm_per_ms;
+};
+
 /// All that a run of tissue needs, as plain data. Fill it in, or get it from
 /// `read_monodomain_case`, and give it to `run_monodomain_case`. The members have the names and
 /// defaults of a case file's keys, and docs/case-file.md says more about each. A mesh and
@@ -38,31 +62,9 @@ struct MonodomainCase {
     std::optional<double> fiber_turn_deg_per_mm;  ///< in a box, both turn about z with height
   };
 
-  /// The pacing of one cell, whose last state all then start from.
-  struct Prepace {
-    int beats = 20;        ///< 0 for none
-    double bcl_ms = 1000;  ///< the time between them
-  };
-
-  /// A kind of myocyte.
-  struct Cells {
-    std::string model = "tp06-epi";            ///< a name in `Offerings::models`
-    std::map<std::string, double> scale;       ///< factors on currents, by name
-    std::map<std::string, double> parameters;  ///< of the model, by name
-    std::filesystem::path initial_state;       ///< a saved state, or empty for the model's own
-    std::optional<Prepace> prepace;            ///< from that state
-  };
-
-  /// How waves spread, along fiber, sheet and normal.
-  struct Conduction {
-    Point sigma_S_per_m = TissueProperties{}.sigma_S_per_m;  ///< the conductivities
-    /// If given, conductivities are tuned to these instead. Each is from 0.01 to 10.
-    std::optional<Point> velocity_mm_per_ms;
-  };
-
   /// The tissue outside all regions.
   struct Tissue {
-    Cells cells;                            ///< its myocytes
+    TissueCells cells;                      ///< its myocytes
     Conduction conduction;                  ///< its conductivities or velocities
     double surface_to_volume_per_mm = 140;  ///< chi, also in the regions
     double capacitance_uF_per_cm2 = 1;      ///< C_m, also in the regions
@@ -97,7 +99,7 @@ struct MonodomainCase {
     std::string name;  ///< for messages; empty for "region 1" and so on
     Place where;       ///< an element is judged at its centre
     /// Its own myocytes. They take nothing from `Tissue::cells`, so copy those to vary them.
-    std::optional<Cells> cells;
+    std::optional<TissueCells> cells;
     std::optional<Conduction> conduction;  ///< its own conductivities or velocities
     bool conducting = true;                ///< false makes scar
     double fibrosis = 0;          ///< the share of elements that become scar at random, from 0 to 1

@@ -39,7 +39,7 @@ struct CasePlan {
   struct Cells {
     CaseMember at;
     cases::CellChoice choice;
-    MonodomainCase::Prepace prepace;
+    cases::Prepace prepace;
   };
   struct Conduction {
     CaseMember at;
@@ -165,8 +165,8 @@ struct CasePlan {
   }
 
  private:
-  int add(MonodomainCase::Cells const& one, CaseMember const& owner) {
-    MonodomainCase::Prepace none;
+  int add(cases::TissueCells const& one, CaseMember const& owner) {
+    cases::Prepace none;
     none.beats = 0;
     cells.push_back({owner / "cells.model",
                      {one.model, one.parameters, one.scale, one.initial_state,
@@ -176,7 +176,7 @@ struct CasePlan {
     return static_cast<int>(cells.size()) - 1;
   }
 
-  int add(MonodomainCase::Conduction const& one, CaseMember const& owner, std::string const& name,
+  int add(cases::Conduction const& one, CaseMember const& owner, std::string const& name,
           int with_cells) {
     conductions.push_back({owner / "conduction.velocity_mm_per_ms", name, with_cells,
                            one.sigma_S_per_m, one.velocity_mm_per_ms});

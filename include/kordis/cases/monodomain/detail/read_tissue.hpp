@@ -91,8 +91,8 @@ inline MonodomainCase::Place read_place(CaseTable const& table, std::string cons
 
 /// What the table leaves out is as in `cells`; but scalings and states do not carry over to
 /// another model's names, which `choose_cells` would refuse.
-inline MonodomainCase::Cells read_cells(CaseTable const& table, MonodomainCase::Cells cells,
-                                        std::string const& owner, CaseSource& source) {
+inline cases::TissueCells read_cells(CaseTable const& table, cases::TissueCells cells,
+                                     std::string const& owner, CaseSource& source) {
   note_origins(source, owner + ".cells", table, cell_keys);
   std::string const model = table.string("model", cells.model);
   auto const family = [](std::string const& name) {
@@ -109,7 +109,7 @@ inline MonodomainCase::Cells read_cells(CaseTable const& table, MonodomainCase::
     CaseTable::Keys const keys{"beats", "bcl_ms"};
     auto const pacing = table.table("prepace", keys);
     note_origins(source, owner + ".cells.prepace", pacing, keys);
-    MonodomainCase::Prepace prepace;
+    cases::Prepace prepace;
     read_key(pacing, "beats", prepace.beats);
     read_key(pacing, "bcl_ms", prepace.bcl_ms);
     cells.prepace = prepace;
@@ -126,10 +126,10 @@ inline Point read_three(CaseTable const& table, std::string_view key) {
   return {values[0], values[1], values[2]};
 }
 
-inline MonodomainCase::Conduction read_conduction(CaseTable const& table, std::string const& owner,
-                                                  CaseSource& source) {
+inline cases::Conduction read_conduction(CaseTable const& table, std::string const& owner,
+                                         CaseSource& source) {
   note_origins(source, owner + ".conduction", table, conduction_keys);
-  MonodomainCase::Conduction conduction;
+  cases::Conduction conduction;
   if (table.has("sigma_S_per_m")) conduction.sigma_S_per_m = read_three(table, "sigma_S_per_m");
   if (table.has("velocity_mm_per_ms")) {
     if (table.has("sigma_S_per_m"))

@@ -78,7 +78,7 @@ inline void validate_place(MonodomainCase::Place const& where, CaseMember const&
   }
 }
 
-inline void validate_cells(MonodomainCase::Cells const& cells, CaseMember const& at) {
+inline void validate_cells(cases::TissueCells const& cells, CaseMember const& at) {
   for (auto const& [name, value] : cells.scale) (at / "scale" / name).require_finite(value);
   for (auto const& [name, value] : cells.parameters)
     (at / "parameters" / name).require_finite(value);
@@ -87,7 +87,7 @@ inline void validate_cells(MonodomainCase::Cells const& cells, CaseMember const&
   (at / "prepace.bcl_ms").require_positive(cells.prepace->bcl_ms);
 }
 
-inline void validate_conduction(MonodomainCase::Conduction const& one, CaseMember const& at) {
+inline void validate_conduction(cases::Conduction const& one, CaseMember const& at) {
   for (double const sigma : one.sigma_S_per_m) (at / "sigma_S_per_m").require_positive(sigma);
   if (!one.velocity_mm_per_ms) return;
   auto const velocities = at / "velocity_mm_per_ms";
