@@ -18,6 +18,8 @@ BUILD = ROOT / "build"
 
 def group_of(file: Path) -> str:
     top, folder = file.parts[:2]
+    if top == "cmake":
+        return "library-trilinos" if "trilinos" in file.parts else "library"
     if folder == "support" or file.name in ("solvers.cpp", "catalog.cpp"):
         return f"{folder}-{file.stem}"
     if top == "tests":
@@ -35,7 +37,7 @@ def joined(files: list[Path]) -> str:
             includes.append(f'#include "{beside}"' if beside.is_file() else f"#include {name}")
         body = f'#include "{file}"'
         shares_names = re.search(r"^(namespace (driver|kordis)|double measure\()", source, re.M)
-        bodies.append(body if shares_names else f"namespace file_{number} {{\n{body}\n}}")
+        bodies.append(body if shares_names or "compiled" in file.parts else f"namespace file_{number} {{\n{body}\n}}")
     return "\n".join([*dict.fromkeys(includes), *bodies, ""])
 
 
@@ -50,7 +52,10 @@ def check(name: str, commands: dict[Path, str]) -> int:
     if len(commands) > 1:
         file = BUILD / f"tidy-{name}.cpp"
         file.write_text(joined(list(commands)), encoding="utf-8")
-    tidy = ["clang-tidy", "--quiet", "--checks=-bugprone-suspicious-include"]
+    left_out = "-bugprone-suspicious-include"
+    if name.startswith("library"):
+        left_out += ",-misc-definitions-in-headers"  # There each is included once.
+    tidy = ["clang-tidy", "--quiet", f"--checks={left_out}"]
     done = subprocess.run(
         [*tidy, str(file), "--", *dict.fromkeys(flags)],
         capture_output=True,

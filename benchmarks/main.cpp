@@ -20,6 +20,7 @@ int main(int argc, char** argv) {
   add_fiber_benchmarks();
   add_grid_benchmarks();
   add_sparse_benchmarks();
+  add_study_benchmarks();
   add_tissue_benchmarks();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();

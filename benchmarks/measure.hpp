@@ -45,4 +45,5 @@ void add_cell_benchmarks();
 void add_fiber_benchmarks();
 void add_grid_benchmarks();
 void add_sparse_benchmarks();
+void add_study_benchmarks();
 void add_tissue_benchmarks();

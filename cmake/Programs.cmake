@@ -36,8 +36,12 @@ endforeach()
 
 # Wiring spends its time in other files' kernels, and compiles in half the time if it is optimised less.
 # A device compiler would apply the level to kernels too.
+set(kordis_levels OFF)
+if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_CXX_FLAGS_RELEASE MATCHES -O3 AND NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
+  set(kordis_levels ON)
+endif()
 function(kordis_optimise level)
-  if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_CXX_FLAGS_RELEASE MATCHES -O3 AND NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
+  if(kordis_levels)
     set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -O${level})
   endif()
 endfunction()

@@ -22,24 +22,30 @@ function(kordis_add_test name labels)
                        ENVIRONMENT "${test_environment}")
 endfunction()
 
+add_custom_target(test-programs)
 function(kordis_add_test_program name)
   cmake_parse_arguments(arg "" "" "LINK" ${ARGN})
   add_executable(${name} ${arg_UNPARSED_ARGUMENTS} support/main.cpp)
   target_link_libraries(${name} PRIVATE kordis_test_support ${arg_LINK})
+  if(NOT EXCLUDE_FROM_ALL IN_LIST ARGN)
+    add_dependencies(test-programs ${name})
+  endif()
 endfunction()
 
 kordis_add_test_program(test-kernels core/pack_test.cpp mesh/mesh_test.cpp fem/fem_test.cpp
                         fibers/frame_test.cpp fibers/method_test.cpp cells/stepper_test.cpp cells/model_test.cpp
                         tissue/tissue_test.cpp tissue/scheme_test.cpp tissue/protocol_test.cpp tissue/device_test.cpp
-                        calcium/binomial_test.cpp calcium/myocyte_test.cpp grid/grid_test.cpp LINK kordis_models)
-foreach(folder core mesh fem fibers cells tissue calcium grid)
+                        calcium/binomial_test.cpp calcium/myocyte_test.cpp grid/grid_test.cpp
+                        study/places_test.cpp study/verdict_test.cpp study/tuning_test.cpp
+                        LINK kordis_models kordis_compiled_study)
+foreach(folder core mesh fem fibers cells tissue calcium grid study)
   kordis_add_test(${folder} kernels test-kernels "[${folder}]~[slow]")
 endforeach()
 kordis_add_test(kernels-slow slow test-kernels "[slow]")
 
 # The part of the above that every CI run also takes to the SYCL device.
 kordis_add_test_program(test-device EXCLUDE_FROM_ALL tissue/device_test.cpp cells/stepper_test.cpp fem/fem_test.cpp
-                        fibers/frame_test.cpp LINK kordis_models)
+                        LINK kordis_models)
 if(KORDIS_REQUIRE_BACK_END STREQUAL SYCL)
   kordis_add_test(device device test-device "~[slow]")
 endif()
@@ -50,8 +56,8 @@ foreach(folder solvers potential)
   kordis_add_test(${folder} solvers test-solvers "[${folder}]")
 endforeach()
 if(TARGET Kordis::mpi)
-  target_sources(test-solvers PRIVATE parallel/parallel_test.cpp)
-  target_link_libraries(test-solvers PRIVATE Kordis::mpi kordis_models)
+  target_sources(test-solvers PRIVATE parallel/parallel_test.cpp study/parallel_test.cpp)
+  target_link_libraries(test-solvers PRIVATE Kordis::mpi kordis_models kordis_compiled_study)
   foreach(ranks 2 4)
     kordis_add_test(parallel-${ranks} solvers ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
                     $<TARGET_FILE:test-solvers> "[parallel]")
@@ -64,13 +70,20 @@ if(TARGET drivers)
   kordis_add_test_program(test-drivers support/drivers.cpp io/mesh_file_test.cpp io/text_formats_test.cpp
                           cases/driver_test.cpp cases/mesh_driver_test.cpp cases/cell_test.cpp cases/scheme_test.cpp
                           cases/patient_test.cpp cases/study_test.cpp cases/restart_test.cpp cases/calcium_test.cpp
-                          cases/image_test.cpp cases/other_build_test.cpp LINK kordis_compiled_cases kordis_compiled_image_files)
+                          cases/image_test.cpp cases/other_build_test.cpp cases/in_memory_test.cpp
+                          LINK kordis_compiled_tissue_case kordis_compiled_image_files kordis_models)
+  # Its time goes to the drivers and the library.
+  get_target_property(sources test-drivers SOURCES)
+  list(FILTER sources INCLUDE REGEX _test)
+  kordis_optimise(0 ${sources})
   target_compile_definitions(test-drivers PRIVATE KORDIS_MPIEXEC="${mpiexec}"
                              KORDIS_TRILINOS=$<TARGET_EXISTS:kordis_trilinos>
                              KORDIS_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
   add_dependencies(test-drivers drivers)
-  kordis_add_test(calcium-driver drivers test-drivers "[calcium]~[slow]")
-  foreach(group io drivers niederer study restart)
+  foreach(group calcium study)
+    kordis_add_test(${group}-driver drivers test-drivers "[${group}]~[data]~[slow]")
+  endforeach()
+  foreach(group io drivers niederer restart in-memory)
     kordis_add_test(${group} drivers test-drivers "[${group}]~[data]~[slow]")
   endforeach()
   kordis_add_test(released-cases drivers ${CMAKE_CURRENT_SOURCE_DIR}/released/run ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
@@ -82,6 +95,7 @@ endif()
 
 foreach(example raw_arrays own_time_loop own_model own_solver hexahedra whole_job)
   if(TARGET ${example})
+    add_dependencies(test-programs ${example})
     kordis_add_test(example-${example} examples ${example})
   endif()
 endforeach()
@@ -104,14 +118,21 @@ if(TARGET drivers AND KORDIS_INSTALL)
   set_property(TEST linking-compiled PROPERTY LABELS slow)
 endif()
 
-# Not part of `all`: each header as the only one in a file.
+# Not part of `all`: each public header, and each private one, as the only one in a file.
 file(GLOB_RECURSE headers RELATIVE ${PROJECT_SOURCE_DIR}/include CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.hpp)
+foreach(kind public private)
+  add_library(${kind}-headers-alone OBJECT EXCLUDE_FROM_ALL)
+  target_link_libraries(${kind}-headers-alone PRIVATE kordis_program $<TARGET_NAME_IF_EXISTS:kordis_trilinos>
+                        $<TARGET_NAME_IF_EXISTS:kordis_pictures>)
+  target_compile_options(${kind}-headers-alone PRIVATE -O0)
+  set_target_properties(${kind}-headers-alone PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endforeach()
 foreach(header IN LISTS headers)
   string(MAKE_C_IDENTIFIER ${header} name)
   file(CONFIGURE OUTPUT alone/${name}.cpp CONTENT "#include \"${header}\"\n")
-  list(APPEND alone ${CMAKE_CURRENT_BINARY_DIR}/alone/${name}.cpp)
+  set(kind public)
+  if(header MATCHES /detail/)
+    set(kind private)
+  endif()
+  target_sources(${kind}-headers-alone PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/alone/${name}.cpp)
 endforeach()
-add_library(headers-alone OBJECT EXCLUDE_FROM_ALL ${alone})
-target_link_libraries(headers-alone PRIVATE kordis_program $<TARGET_NAME_IF_EXISTS:kordis_trilinos> $<TARGET_NAME_IF_EXISTS:kordis_io>)
-target_compile_options(headers-alone PRIVATE -O0)
-set_target_properties(headers-alone PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

@@ -30,7 +30,7 @@ else()
 endif()
 
 add_library(kordis_tissue STATIC tissue.cpp)
-target_link_libraries(kordis_tissue PUBLIC kordis_driver kordis_solvers $<TARGET_NAME_IF_EXISTS:kordis_compiled_tissue_case>)
+target_link_libraries(kordis_tissue PUBLIC kordis_driver kordis_solvers kordis_compiled_tissue_case)
 
 add_custom_target(drivers)
 function(kordis_add_driver name)

@@ -26,9 +26,10 @@ class AngleOptions {
   }
 
  private:
+  using Member = double kordis::WallAngles::*;
   struct Angle {
     char const* option;
-    double kordis::WallAngles::*value;
+    Member value;
     char const* meaning;
   };
   static constexpr std::array walls{"-lv", "-rv", "-septum"};

@@ -25,23 +25,30 @@ struct PulseSpan {
   double end;
 };
 
+inline std::vector<PulseSpan> pulse_spans(Pulse const& pulse, double dt_ms) {
+  std::vector<PulseSpan> spans;
+  for (double const start_ms : pulse_starts_ms(pulse))
+    spans.push_back({in_steps(start_ms, dt_ms), in_steps(start_ms + pulse.duration_ms, dt_ms)});
+  return spans;
+}
+
+/// The share of a step that the spans from `first` up to `last` cover. They are in order.
+KORDIS_INLINE double share_of_step(PulseSpan const* spans, std::int64_t first, std::int64_t last,
+                                   std::int64_t step) {
+  auto const now = static_cast<double>(step);
+  auto k = partition_point(first, last, [&](std::int64_t j) { return spans[j].end <= now; });
+  double share = 0;
+  for (; k < last && spans[k].start < now + 1; ++k)
+    share += math::fmin(now + 1, spans[k].end) - math::fmax(now, spans[k].start);
+  return share;
+}
+
 /// A stimulus, whose pulses are a run of all the stimuli's spans, in order.
 struct StimulusSite {
   std::int64_t first_span;
   std::int64_t last_span;
   double value;  ///< A/F, or mV if it `holds`
   bool holds;
-
-  /// The share of a step during which it is on.
-  KORDIS_INLINE double share(PulseSpan const* spans, std::int64_t step) const {
-    auto const now = static_cast<double>(step);
-    auto k =
-        partition_point(first_span, last_span, [&](std::int64_t j) { return spans[j].end <= now; });
-    double sum = 0;
-    for (; k < last_span && spans[k].start < now + 1; ++k)
-      sum += math::fmin(now + 1, spans[k].end) - math::fmax(now, spans[k].start);
-    return sum;
-  }
 };
 
 /// One cell under one site. Those of a cell form a chain, in the order of the sites.
@@ -78,9 +85,7 @@ class Stimuli {
 
   void add(Exec const& exec, Array<std::int32_t, Exec> const& cells, Pulse const& pulse) {
     if (length(cells) == 0) return;
-    std::vector<PulseSpan> spans;
-    for (double const start_ms : pulse_starts_ms(pulse))
-      spans.push_back({in_steps(start_ms, dt_ms_), in_steps(start_ms + pulse.duration_ms, dt_ms_)});
+    auto const spans = pulse_spans(pulse, dt_ms_);
     host_spans_.insert(host_spans_.end(), spans.begin(), spans.end());
     host_sites_.push_back({spans_.size(), static_cast<std::int64_t>(host_spans_.size()),
                            pulse.voltage_mV.value_or(pulse.amplitude_A_per_F),
@@ -109,9 +114,11 @@ class Stimuli {
     bool is_due = false;
     bool has_current = false;
     for (std::size_t k = 0; k < host_sites_.size(); ++k) {
-      double const share = host_sites_[k].share(host_spans_.data(), step);  // host
-      is_due = is_due || (host_sites_[k].holds ? share > 0 : share != applied_[k]);
-      has_current = has_current || (share > 0 && !host_sites_[k].holds);
+      auto const& site = host_sites_[k];
+      auto const* const spans = host_spans_.data();  // host
+      double const share = share_of_step(spans, site.first_span, site.last_span, step);
+      is_due = is_due || (site.holds ? share > 0 : share != applied_[k]);
+      has_current = has_current || (share > 0 && !site.holds);
       applied_[k] = share;
     }
     if (is_due) rewrite(exec, voltage, step);
@@ -131,7 +138,7 @@ class Stimuli {
           Real sum = 0;
           for (std::int64_t k = first; k >= 0; k = links(k).next) {
             StimulusSite const site = sites(links(k).site);
-            double const share = site.share(spans, step);
+            double const share = share_of_step(spans, site.first_span, site.last_span, step);
             if (site.holds && share > 0) voltage(links(k).cell) = static_cast<Real>(site.value);
             if (!site.holds) sum += static_cast<Real>(share * site.value);
           }

@@ -18,7 +18,7 @@ namespace kordis::detail {
 struct CalciumCase {
   struct Stimulus {
     Pulse pulse;
-    std::vector<double> starts_ms;
+    std::vector<PulseSpan> spans;
   };
 
   std::string model_place;
@@ -101,7 +101,7 @@ inline CalciumCase read_calcium_case(toml::table const& document, Path const& fi
        root.tables("stimulus", {"name", "start_ms", "duration_ms", "amplitude_A_per_F",
                                 "voltage_mV", "count", "period_ms", "s2_ms", "s3_ms", "s4_ms"})) {
     auto const pulse = read_pulse(table);
-    out.stimuli.push_back({pulse, pulse_starts_ms(pulse)});
+    out.stimuli.push_back({pulse, pulse_spans(pulse, out.dt_ms)});
   }
   read_calcium_output(root, out);
   return out;

@@ -200,8 +200,8 @@ class CalciumCellRun {
   void step() {
     double stimulus = 0;
     std::optional<double> held_mV;
-    for (auto const& [pulse, starts_ms] : setup_.stimuli) {
-      double const share = share_of_step(starts_ms, pulse.duration_ms, steps_, setup_.dt_ms);
+    for (auto const& [pulse, spans] : setup_.stimuli) {
+      double const share = share_of_step(spans.data(), 0, spans.size(), steps_);
       if (!pulse.voltage_mV) stimulus += share * pulse.amplitude_A_per_F;
       if (pulse.voltage_mV && share > 0) held_mV = pulse.voltage_mV;
     }
