@@ -37,7 +37,11 @@ def joined(files: list[Path]) -> str:
             includes.append(f'#include "{beside}"' if beside.is_file() else f"#include {name}")
         body = f'#include "{file}"'
         shares_names = re.search(r"^(namespace (driver|kordis)|double measure\()", source, re.M)
-        bodies.append(body if shares_names or "compiled" in file.parts else f"namespace file_{number} {{\n{body}\n}}")
+        bodies.append(
+            body
+            if shares_names or "compiled" in file.parts
+            else f"namespace file_{number} {{\n{body}\n}}"
+        )
     return "\n".join([*dict.fromkeys(includes), *bodies, ""])
 
 

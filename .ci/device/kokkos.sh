@@ -1,7 +1,10 @@
 # shellcheck shell=bash
 # A Kokkos for a device, made from Debian's: its headers hold every back end, and a runtime file
 # here defines the little that its library lacks. This leans on Kokkos' internals, and is for CI
-# alone. Needs sid.sh.
+# alone.
+
+# shellcheck source=.ci/sid.sh
+source .ci/sid.sh
 
 devices=$sid/opt/devices
 oneapi=${KORDIS_CI_CACHE:-/var/tmp/kordis-ci}/oneapi

@@ -273,11 +273,7 @@ TEST_CASE("Electrodes are read as people list them", "[io]") {
   for (auto const* list :
        {"A -10 -2 -3\nB 5 6 7\n", "name,x (cm),y (cm),z (cm)\nA,-1,-0.2,-0.3\nB,0.5,0.6,0.7\n",
         "name x [m] y [m] z [m]\nA -0.01 -0.002 -0.003\nB 5e-3 6e-3 7e-3\n",
-        "name,x,y,z,unit\nA,-1,-0.2,-0.3,cm\nB,5,6,7,mm\n",
-        "A \xE2\x88\x92"
-        "10 \xE2\x88\x92"
-        "2 \xE2\x88\x92"
-        "3\nB 5 6 7\n",
+        "name,x,y,z,unit\nA,-1,-0.2,-0.3,cm\nB,5,6,7,mm\n", "A \u221210 \u22122 \u22123\nB 5 6 7\n",
         "name,pos_z,pos_y,pos_x\nA,-3,-2,-10\nB,7,6,5\n",
         "Label\tPosZ\tPosY\tPosX\nA\t\t-3\t-2\t-10\nB\t7\t6\t\t5\n", "A -10mm -2mm -3mm\nB 5 6 7\n",
         ",name,x,y,z\n0,A,-10,-2,-3\n1,B,5,6,7\n",

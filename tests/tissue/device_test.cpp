@@ -134,8 +134,8 @@ TEST_CASE("Samples need no allocation and no wait, and equal what is read", "[ti
   auto tissue = paced_sheet(exec, {{"lr91", "tp06-m"}});
   Probes<Exec> probes(sheet().partition());
   for (double const x : {0.1, 0.5, 1.37}) probes.add(exec, sheet(), {x, 0.3, 0});
-  std::vector<Point> electrodes;
-  for (int k = 0; k < 14; ++k) electrodes.push_back({4.0 - k, 1, 2});
+  std::vector<Point> electrodes(14);
+  for (int k = 0; k < 14; ++k) electrodes[k] = {4.0 - k, 1, 2};
   ProbeSampler const at_probes(exec, tissue, probes, {"V", "Cai"});
   EcgSampler const ecg(exec, tissue, {}, electrodes);
   SampleBuffer<Exec> buffer(exec, {}, 20, 4);

@@ -150,16 +150,18 @@ TEST_CASE("The pseudo-ECG of a front is that of a dipole layer", "[tissue]") {
 TEMPLATE_TEST_CASE("A dipole's potential falls with the square of the distance", "[tissue]", Plain,
                    FloatRight, Strided) {
   TestType views;
-  std::vector<Point> electrodes;
-  for (int k = 0; k < 13; ++k) electrodes.push_back({0, 0, 2.0 + k});
+  std::vector<Point> electrodes(13);
+  std::vector<double> exact(13);
+  for (int k = 0; k < 13; ++k) {
+    electrodes[k] = {0, 0, 2.0 + k};
+    exact[k] = 1 / ((2.0 + k) * (2.0 + k) - 0.25);
+  }
   Vector const found("test::potentials", electrodes.size());
   EcgOptions bath;
   bath.bath_S_per_m = 1.4 / (4 * pi);  // which makes the factor before 1 / r one
   electrode_potentials(Exec(), views.upload(std::vector<Point>{{0, 0, 0.5}, {0, 0, -0.5}}),
                        views.upload(std::vector{1.0, -1.0}), views.upload(electrodes), {}, found,
                        bath);
-  std::vector<double> exact;
-  for (auto const& p : electrodes) exact.push_back(1 / (p[2] * p[2] - 0.25));
   CHECK(largest_difference(download(found), exact) < 1e-15);
 }
 
