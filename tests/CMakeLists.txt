@@ -10,6 +10,10 @@ if(CMAKE_BUILD_TYPE STREQUAL Release)
   string(REPLACE -O3 -O1 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 endif()
 
+# These spend their time in the library.
+kordis_optimise(0 support/session.cpp support/drivers.cpp parallel/parallel_test.cpp study/parallel_test.cpp
+                study/places_test.cpp study/verdict_test.cpp tissue/device_test.cpp)
+
 set(test_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMP_PROC_BIND=false
     OMPI_MCA_mpi_yield_when_idle=1
     OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)

@@ -24,6 +24,7 @@ switch_headers() {
   echo "#include <setup/Kokkos_Setup_$setup.hpp>" >>"$to/KokkosCore_Config_SetupBackend.hpp"
   sed -i "s|/\* #undef DESUL_ATOMICS_ENABLE_$1 \*/|#define DESUL_ATOMICS_ENABLE_$1|" "$to/desul/atomics/Config.hpp"
   [[ $1 == CUDA ]] || cp "$(gcc -print-file-name=include/omp.h)" "$to/"
+  [[ $1 != SYCL ]] || ln -s /usr/include/unicode "$to/" # icpx would take its own, of another version
   touch "$to/switched"
 }
 

@@ -10,7 +10,7 @@ target_link_libraries(kordis_solvers PUBLIC kordis_offered $<TARGET_NAME_IF_EXIS
                       $<TARGET_NAME_IF_EXISTS:kordis_compiled_kokkos_kernels>)
 add_library(kordis_matrix_free_solvers STATIC EXCLUDE_FROM_ALL matrix_free_solvers.cpp)
 target_link_libraries(kordis_matrix_free_solvers PUBLIC kordis_offered $<TARGET_NAME_IF_EXISTS:kordis_trilinos>)
-kordis_optimise(1 solvers.cpp driver.cpp tissue.cpp monodomain.cpp cell.cpp mesh.cpp fibers.cpp)
+kordis_optimise(1 solvers.cpp matrix_free_solvers.cpp driver.cpp tissue.cpp monodomain.cpp cell.cpp mesh.cpp fibers.cpp)
 
 add_subdirectory(models)
 

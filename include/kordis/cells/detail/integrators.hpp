@@ -114,16 +114,21 @@ KORDIS_OUTLINED bool one_stage_step(StepConstants<Model, Real> const& constants,
 
   bool const exponential = constants.method != CellMethod::forward_euler;
   memory.state_stride = afresh(where.state_stride);
-  KORDIS_UNROLL
-  for (int i = 0; i < states; ++i) {
-    if (i != 0 && i <= gates) continue;
+  // A GPU stores the other states before the gates, which frees their registers. A CPU is a
+  // twentieth faster in the order of the states.
+  auto const store_other = [&](int i) {
     store_sum<Model>(
         memory, i, y[i],
         cell.drive[i] * (cell.is_gate[i] ? gate_step(cell.decay_rate[i], dt, exponential) : dt));
+  };
+  store_other(0);
+  KORDIS_UNROLL
+  for (int i = gates + 1; i < states; ++i) {
+    if (T::width == 1) store_other(i);
   }
 
-  // Reading the gates again frees their registers while the currents are computed. A store might
-  // alias the table, so a GPU loads several gates' entries before it stores one.
+  // A GPU reads the gates again, and so does not hold them while the currents are computed. A
+  // store might alias the table, so it loads several gates' entries before it stores one.
   constexpr int at_once = T::width == 1 ? 6 : 1;
   KORDIS_UNROLL
   for (int first = 0; first < gates; first += at_once) {
@@ -131,7 +136,8 @@ KORDIS_OUTLINED bool one_stage_step(StepConstants<Model, Real> const& constants,
     KORDIS_UNROLL
     for (int k = 0; k < at_once; ++k) {
       int const gate = first + k < gates ? first + k : first;
-      T const old = T::load(memory.states + gate * memory.state_stride);
+      T const old =
+          T::width > 1 ? y[gate + 1] : T::load(memory.states + gate * memory.state_stride);
       T const stored = terms.column(2 * gate + 1);
       next[k] = old + (terms.column(2 * gate) - old) *
                           (holds_rates ? gate_step(stored, dt, exponential) : stored);
@@ -140,6 +146,10 @@ KORDIS_OUTLINED bool one_stage_step(StepConstants<Model, Real> const& constants,
     for (int k = 0; k < at_once; ++k) {
       if (first + k < gates) next[k].store(memory.states + (first + k) * memory.state_stride);
     }
+  }
+  KORDIS_UNROLL
+  for (int i = gates + 1; i < states; ++i) {
+    if (T::width > 1) store_other(i);
   }
   return true;
 }
