@@ -99,6 +99,7 @@ std::vector<double> pseudo_ecg(Exec const& exec, Monodomain<Exec, Real> const& t
                                TissueProperties const& properties,
                                std::vector<Point> const& electrodes_mm,
                                EcgOptions const& options = {}) {
+  detail::TissueAccess::require_sound(exec, tissue);
   auto const shares = detail::uninitialized<detail::Array<double, Exec>>(
       exec, "kordis::ecg::potentials", electrodes_mm.size());
   EcgSampler<Exec, Real>(exec, tissue, properties, electrodes_mm, options)

@@ -98,13 +98,11 @@ using DevicePinnedSpace = Kokkos::HostSpace;
 template <class Exec>
 using PinnedSpace = std::conditional_t<runs_on_host<Exec>, Kokkos::HostSpace, DevicePinnedSpace>;
 
-/// A stride that all threads share, which a GPU's compiler takes for a new value. It then works out
+/// The same stride, which NVIDIA's compiler takes for a new value. It then works out
 /// each address where it is used, and does not hold them all in registers from the kernel's start.
 KORDIS_INLINE std::int64_t afresh(std::int64_t stride) {
 #if defined(__CUDA_ARCH__)
   asm volatile("" : "+l"(stride));
-#elif defined(__HIP_DEVICE_COMPILE__)
-  asm volatile("" : "+s"(stride));
 #endif
   return stride;
 }

@@ -47,6 +47,11 @@ struct TissueAccess {
     return tissue.recorder_.table();
   }
 
+  template <class Exec, class Real>
+  static void require_sound(Exec const& exec, Monodomain<Exec, Real> const& tissue) {
+    tissue.require_sound(exec);
+  }
+
   template <class Exec, class Real, class Field>
   static void read_record(Exec const& exec, Monodomain<Exec, Real> const& tissue, int column,
                           Field const& out) {
