@@ -80,6 +80,15 @@ TEST_CASE("Another build does the main job alike, and takes over its checkpoints
   auto const theirs = load_mesh(shell / "other.vtu");
   for (std::string const field : {"phi_epi", "phi_lv", "phi_rv", "psi_ab"})
     compare(field, ours.point_data.at(field).values, theirs.point_data.at(field).values, 1e-6);
+  auto const projections = [](kordis::io::MeshData const& data) {
+    // A fiber has no sign.
+    auto const& fiber = data.cell_data.at("fiber").values;
+    std::vector<double> products(fiber.size());
+    for (std::size_t k = 0; k < fiber.size(); ++k)
+      products[k] = fiber[k] * fiber[k - k % 3 + (k + 1) % 3];
+    return products;
+  };
+  compare("fiber", projections(ours), projections(theirs), 1e-3);
 
   std::string const beat = "kordis-monodomain case.toml -o ";
   auto const summary = shell.succeed(beat + "ours");

@@ -119,3 +119,25 @@ TEST_CASE("Each rule gives each wall its own angles", "[fibers]") {
   options.rule = FiberRule::bayer;
   CHECK(error({{0.3, 0.7, 0, 0.9}, {out, -out, {}, up}}, {49.2, 49.2}, 0) < 1e-12);
 }
+
+TEST_CASE("A tet whose gradients are all parallel takes its neighbours' fiber", "[fibers]") {
+  auto const mesh = shaken_box({1, 1, 1}, 0.25);
+  auto const corners = mesh.tets[GENERATE(130, 131, 132)];
+  Plain views;
+  auto const fields = views.matrix(mesh.points.size(), FiberField::count);
+  auto const fiber = views.matrix(mesh.tets.size(), 3);
+  auto const fibers = [&](double scale) {
+    // Three corners of one tet share all their values, as those on the rim of a base do.
+    Plain::fill(fields, [&](std::int32_t v, int field) {
+      auto const& p = mesh.points[v == corners[1] || v == corners[2] ? corners[0] : v];
+      if (field == FiberField::psi_ab) return scale * (p[2] + 0.3 * p[1]);
+      double const depth = 0.6 * p[0] + 0.3 * p[1] + 0.1 * p[2];
+      return field == FiberField::phi_epi ? depth : (field == FiberField::phi_lv ? 1 - depth : 0);
+    });
+    auto const report = tet_frames(Exec(), views.upload(mesh.points), views.upload<int>(mesh.tets),
+                                   Partition(mesh.points.size()), fields, FrameViews{fiber});
+    CHECK(report.flat_tets > 0);
+    return download(fiber);
+  };
+  CHECK(largest_difference(fibers(1), fibers(1 + 1e-13)) < 1e-12);
+}

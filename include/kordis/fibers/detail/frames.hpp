@@ -61,8 +61,8 @@ KORDIS_INLINE void store_frame(Out const& out, std::int64_t i, FieldSample<Real>
 
 template <class Real>
 struct TetSample : FieldSample<Real> {
-  bool flat_across;  ///< the three transmural fields are all constant here
-  bool flat_along;   ///< the apicobasal field is
+  bool flat_across;  ///< the three transmural fields give no direction here
+  bool flat_along;   ///< the apicobasal field gives none
 };
 
 template <class Real, class Points, class Tets, class Fields>
@@ -84,6 +84,17 @@ KORDIS_INLINE TetSample<Real> sample_tet(Points const& points, Tets const& tets,
   // Differences this small are the solver's error, not a direction.
   sample.flat_across = spread[FiberField::phi_lv] + spread[FiberField::phi_rv] < Real(1e-5);
   sample.flat_along = spread[FiberField::psi_ab] < Real(1e-9);
+  // A tet with a face on the rim of the base has one free corner. All its gradients are then
+  // parallel, and the fiber would be their rounding error.
+  auto const is_parallel = [&](int field) {
+    auto const& along = sample.gradient[FiberField::psi_ab];
+    auto const& across = sample.gradient[field];
+    auto const around = cross(along, across);
+    return dot(around, around) <= Real(1e-10) * dot(along, along) * dot(across, across);
+  };
+  if (!sample.flat_across && !sample.flat_along && is_parallel(FiberField::phi_lv) &&
+      is_parallel(FiberField::phi_rv))
+    sample.flat_across = sample.flat_along = true;
   return sample;
 }
 
