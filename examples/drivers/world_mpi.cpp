@@ -13,7 +13,8 @@ World::World(int& argc, char**& argv) {
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
 
-  // Kokkos deals a node's GPUs by the local rank, which it finds only in some launchers' variables.
+  // Kokkos assigns a node's GPUs by the local rank, which it finds only in some launchers'
+  // variables.
   MPI_Comm node = MPI_COMM_NULL;
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
   int local_rank = 0;
