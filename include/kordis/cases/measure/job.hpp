@@ -10,6 +10,7 @@
 #include "kordis/cases/body_choice.hpp"
 #include "kordis/cases/report.hpp"
 #include "kordis/grid/voxel_grid.hpp"
+#include "kordis/io/image.hpp"
 #include "kordis/parallel/communicator.hpp"
 
 namespace kordis {

@@ -9,6 +9,7 @@
 
 #include "kordis/cases/body_choice.hpp"
 #include "kordis/cases/report.hpp"
+#include "kordis/io/image.hpp"
 #include "kordis/potential/laplace.hpp"
 
 namespace kordis {
