@@ -39,7 +39,8 @@ link_runtimes() {
 # Installs icpx and the CPU's OpenCL device, and sets the environment for both.
 prepare_sycl() {
   [[ -f $oneapi/ready ]] || {
-    micromamba create -y -q -p "$oneapi" -c conda-forge dpcpp_linux-64=2025.3.2 intel-opencl-rt=2025.3.2 &&
+    micromamba create -y -q -p "$oneapi" -c conda-forge dpcpp_linux-64=2025.3.2 intel-opencl-rt=2025.3.2 \
+      gxx_linux-64=14 &&
       touch "$oneapi/ready"
   } || return 1
   # With no configuration, icpx takes the host's toolchain and libraries.
