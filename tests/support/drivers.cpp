@@ -28,7 +28,7 @@ std::vector<double> csv_column(fs::path const& file, std::string const& name) {
   kind.header_score = [&](Fields const& fields) {
     return static_cast<int>(std::count(fields.begin(), fields.end(), name));
   };
-  Table const table(read_named_text(file), kind);
+  TextTable const table(read_named_text(file), kind);
   if (table.rows().empty()) throw std::runtime_error(file.string() + " has nothing under " + name);
   auto const& titles = table.header().fields;
   auto const column =

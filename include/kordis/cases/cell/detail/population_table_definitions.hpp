@@ -53,7 +53,7 @@ class PopulationTitles {
 
 class PopulationColumns {
  public:
-  PopulationColumns(Table const& table, PopulationTitles const& titles,
+  PopulationColumns(TextTable const& table, PopulationTitles const& titles,
                     std::vector<std::string> const& currents)
       : table_(table) {
     auto const& header = table.header();
@@ -107,14 +107,14 @@ class PopulationColumns {
     return number;
   }
 
-  Table const& table_;
+  TextTable const& table_;
   std::map<std::string, std::size_t> columns_;
 };
 
 KORDIS_ONCE PopulationTable parse_population(NamedText const& file,
                                              std::vector<std::string> const& currents) {
   PopulationTitles const titles(currents);
-  Table const table(file, titles.kind());
+  TextTable const table(file, titles.kind());
   if (table.columns() == 0 && !table.titles().empty()) {
     auto const& first = table.titles().front();
     for (auto const& title : first.fields)

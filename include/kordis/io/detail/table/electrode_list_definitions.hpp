@@ -87,7 +87,7 @@ inline TableKind electrode_list_kind() {
 
 class ElectrodeColumns {
  public:
-  explicit ElectrodeColumns(Table const& table) : table_(table) {
+  explicit ElectrodeColumns(TextTable const& table) : table_(table) {
     if (table.columns() > 0) read_header();
     for (auto const& title : table.titles()) check_title(title);
   }
@@ -161,7 +161,7 @@ class ElectrodeColumns {
     return millimetres;
   }
 
-  Table const& table_;
+  TextTable const& table_;
   std::size_t name_ = 0;
   AxisColumns axes_{1, 2, 3};
   std::optional<std::size_t> unit_column_;
@@ -169,7 +169,7 @@ class ElectrodeColumns {
 };
 
 KORDIS_ONCE std::vector<Electrode> parse_electrode_list(NamedText const& file) {
-  Table const table(file, electrode_list_kind());
+  TextTable const table(file, electrode_list_kind());
   if (table.rows().empty()) throw InputError(file.name + ": the list has no electrodes");
   ElectrodeColumns const columns(table);
   std::vector<Electrode> electrodes;

@@ -38,9 +38,9 @@ struct TableKind {
 };
 
 /// A table as spreadsheets, data frames and people save it.
-class Table {
+class TextTable {
  public:
-  Table(NamedText const& file, TableKind const& kind);
+  TextTable(NamedText const& file, TableKind const& kind);
 
   /// Without fields if there is none.
   TableRow const& header() const { return header_; }

@@ -253,7 +253,7 @@ struct TableTop {
   }
 };
 
-KORDIS_ONCE Table::Table(NamedText const& file, TableKind const& kind) : file_(file.name) {
+KORDIS_ONCE TextTable::TextTable(NamedText const& file, TableKind const& kind) : file_(file.name) {
   TableTop top(file.content, kind);
   header_ = std::move(top.header);
   titles_ = std::move(top.titles);
@@ -280,7 +280,7 @@ KORDIS_ONCE Table::Table(NamedText const& file, TableKind const& kind) : file_(f
   }
 }
 
-KORDIS_ONCE void Table::fit_to_header(TableRow& row, bool is_list) const {
+KORDIS_ONCE void TextTable::fit_to_header(TableRow& row, bool is_list) const {
   auto& fields = row.fields;
   auto const filled = [](Fields const& all) {
     return all.size() - std::count(all.begin(), all.end(), "");
@@ -308,7 +308,7 @@ KORDIS_ONCE void Table::fit_to_header(TableRow& row, bool is_list) const {
   fields.resize(columns());
 }
 
-KORDIS_ONCE void Table::survey(TableRow const& row) {
+KORDIS_ONCE void TextTable::survey(TableRow const& row) {
   for (std::size_t column = 0; column < row.fields.size(); ++column) {
     std::string const& field = row.fields[column];
     if (!starts_like_number(field)) continue;
@@ -321,20 +321,20 @@ KORDIS_ONCE void Table::survey(TableRow const& row) {
   }
 }
 
-KORDIS_ONCE bool Table::is_index(std::size_t column) const {
+KORDIS_ONCE bool TextTable::is_index(std::size_t column) const {
   auto const words = title_words(header_[column]);
   return header_[column].empty() ||
          (words.size() == 1 && is_one_of(words[0], "index idx no nr row unnamed"));
 }
 
-KORDIS_ONCE bool Table::is_remarks(std::size_t column) const {
+KORDIS_ONCE bool TextTable::is_remarks(std::size_t column) const {
   return !has_digits_[column] ||
          is_one_of(lowercase(header_[column]),
                    "remark remarks note notes comment comments description source reference");
 }
 
-KORDIS_ONCE double Table::number(TableRow const& row, std::size_t column,
-                                 std::string_view field) const {
+KORDIS_ONCE double TextTable::number(TableRow const& row, std::size_t column,
+                                     std::string_view field) const {
   auto const value = table_number(field);
   if (!value) {
     fail(row, excerpt(field) + (column < columns() ? " under " + excerpt(header_[column]) : "") +
@@ -351,11 +351,11 @@ KORDIS_ONCE double Table::number(TableRow const& row, std::size_t column,
   return *value;
 }
 
-KORDIS_ONCE std::string Table::place(TableRow const& row) const {
+KORDIS_ONCE std::string TextTable::place(TableRow const& row) const {
   return file_ + ":" + std::to_string(row.line);
 }
 
-KORDIS_ONCE void Table::fail(TableRow const& row, std::string const& problem) const {
+KORDIS_ONCE void TextTable::fail(TableRow const& row, std::string const& problem) const {
   throw InputError(place(row) + ": " + problem);
 }
 

@@ -37,7 +37,7 @@ inline TableKind vertex_list_kind() {
 }
 
 /// Whether a column counts the rows from `first_row` on, from 0 or from 1.
-inline bool counts_rows(Table const& table, std::size_t column, std::size_t first_row = 0) {
+inline bool counts_rows(TextTable const& table, std::size_t column, std::size_t first_row = 0) {
   auto const& rows = table.rows();
   if (rows.size() < first_row + 2) return false;
   double const start = table_number(rows[first_row][column]).value_or(-1);
@@ -49,7 +49,7 @@ inline bool counts_rows(Table const& table, std::size_t column, std::size_t firs
 }
 
 /// Among several columns, the one with the points.
-inline std::size_t vertex_column(Table const& table) {
+inline std::size_t vertex_column(TextTable const& table) {
   std::vector<std::size_t> columns;
   for (std::size_t column = 0; column < table.columns(); ++column) {
     bool const is_row_number = table.is_index(column) && counts_rows(table, column);
@@ -81,7 +81,7 @@ struct ListedVertex {
   std::string_view field;
 };
 
-inline std::vector<ListedVertex> listed_vertices(Table const& table) {
+inline std::vector<ListedVertex> listed_vertices(TextTable const& table) {
   auto const& rows = table.rows();
   std::vector<ListedVertex> listed;
   auto const take_column = [&](std::size_t column, std::size_t first_row) {
@@ -119,7 +119,7 @@ inline std::vector<ListedVertex> listed_vertices(Table const& table) {
   return listed;
 }
 
-inline double whole_number(Table const& table, ListedVertex const& listed, char const* what) {
+inline double whole_number(TextTable const& table, ListedVertex const& listed, char const* what) {
   auto const value = table_number(listed.field);
   if (!value || !is_whole<std::int64_t>(*value) ||
       listed.field.find(',') != std::string_view::npos) {
@@ -130,7 +130,7 @@ inline double whole_number(Table const& table, ListedVertex const& listed, char 
 
 KORDIS_ONCE std::vector<std::int32_t> parse_vertex_numbers(
     NamedText const& file, std::size_t points, std::vector<std::int32_t> const& tissue_points) {
-  Table const table(file, vertex_list_kind());
+  TextTable const table(file, vertex_list_kind());
   auto const listed = listed_vertices(table);
   // openCARP's header is a count, and then this word.
   std::string const domain = listed.size() > 1 ? lowercase(listed[1].field) : "";
