@@ -36,12 +36,10 @@ function(kordis_add_test_program name)
   endif()
 endfunction()
 
-kordis_add_test_program(test-kernels core/pack_test.cpp mesh/mesh_test.cpp fem/fem_test.cpp
-                        fibers/frame_test.cpp fibers/method_test.cpp cells/stepper_test.cpp cells/model_test.cpp
-                        tissue/tissue_test.cpp tissue/scheme_test.cpp tissue/protocol_test.cpp tissue/device_test.cpp
-                        calcium/binomial_test.cpp calcium/myocyte_test.cpp grid/grid_test.cpp
-                        study/places_test.cpp study/verdict_test.cpp study/tuning_test.cpp
-                        LINK kordis_models kordis_compiled_study)
+file(GLOB sources CONFIGURE_DEPENDS core/*_test.cpp mesh/*_test.cpp fem/*_test.cpp fibers/*_test.cpp cells/*_test.cpp
+     tissue/*_test.cpp calcium/*_test.cpp grid/*_test.cpp study/*_test.cpp)
+list(FILTER sources EXCLUDE REGEX "parallel_test.cpp$")
+kordis_add_test_program(test-kernels ${sources} LINK kordis_models kordis_compiled_study)
 foreach(folder core mesh fem fibers cells tissue calcium grid study)
   kordis_add_test(${folder} kernels test-kernels "[${folder}]~[slow]")
 endforeach()
@@ -71,14 +69,10 @@ if(TARGET Kordis::mpi)
 endif()
 
 if(TARGET drivers)
-  kordis_add_test_program(test-drivers support/drivers.cpp io/mesh_file_test.cpp io/text_formats_test.cpp
-                          cases/driver_test.cpp cases/mesh_driver_test.cpp cases/cell_test.cpp cases/scheme_test.cpp
-                          cases/patient_test.cpp cases/study_test.cpp cases/restart_test.cpp cases/calcium_test.cpp
-                          cases/image_test.cpp cases/other_build_test.cpp cases/in_memory_test.cpp
+  file(GLOB sources CONFIGURE_DEPENDS io/*_test.cpp pictures/*_test.cpp cases/*_test.cpp)
+  kordis_add_test_program(test-drivers support/drivers.cpp ${sources}
                           LINK kordis_compiled_tissue_case kordis_compiled_image_files kordis_models)
   # Its time goes to the drivers and the library.
-  get_target_property(sources test-drivers SOURCES)
-  list(FILTER sources INCLUDE REGEX _test)
   kordis_optimise(0 ${sources})
   target_compile_definitions(test-drivers PRIVATE KORDIS_MPIEXEC="${mpiexec}"
                              KORDIS_TRILINOS=$<TARGET_EXISTS:kordis_trilinos>

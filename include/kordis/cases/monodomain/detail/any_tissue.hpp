@@ -38,6 +38,13 @@ class AnyTissue {
   CellLayout<Exec> const& layout() const {
     return *visit([](auto const& one) { return &TissueAccess::layout(one); });
   }
+  /// From local points, or tets with finite volumes, to this rank's own cells.
+  template <class T>
+  std::vector<T> in_cells(Exec const& exec, std::vector<T> const& at_items) const {
+    std::vector<T> values;
+    for (auto const item : to_host(exec, layout().item_of_cell)) values.push_back(at_items[item]);
+    return values;
+  }
   std::int64_t steps() const {
     return visit([](auto const& one) { return one.steps(); });
   }

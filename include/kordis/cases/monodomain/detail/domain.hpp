@@ -18,13 +18,6 @@ struct CellLabels {
   std::vector<std::vector<std::uint8_t>> stimulated;
 };
 
-/// A picture of one array of the maps.
-struct MapPicture {
-  std::string array;
-  std::string title;
-  std::string file;
-};
-
 /// Collective. Moves rows between rank 0, which has `rows` of them, and ranks that hold these.
 template <class Ids>
 ScatterPlan scatter_plan_of(Communicator const& comm, Ids const& ids, std::int64_t rows) {
@@ -65,8 +58,7 @@ class TissueDomain {
   virtual SeriesMesh series_mesh(bool surface_only) const = 0;
   /// The mesh for the maps. Once only, as it gives it up.
   virtual io::MeshData take_mesh() = 0;
-  virtual void write(Path const& vtu, io::MeshData const& maps,
-                     std::vector<MapPicture> const& pictures) const = 0;
+  virtual void write(Path const& vtu, io::MeshData const& maps, double time_ms) const = 0;
 
  protected:
   CellLabels labels_;

@@ -5,6 +5,7 @@
 
 #include "kordis/cases/monodomain/detail/grid_output.hpp"
 #include "kordis/cases/monodomain/detail/labelling.hpp"
+#include "kordis/cases/monodomain/detail/map_pictures.hpp"
 #include "kordis/core/detail/require.hpp"
 
 namespace kordis::detail {
@@ -103,12 +104,8 @@ class GridDomain final : public TissueDomain<Exec> {
     return maps;
   }
 
-  void write(Path const& vtu, io::MeshData const& maps,
-             std::vector<MapPicture> const& pictures) const override {
-    for (auto const& picture : pictures) {
-      write_grid_picture(vtu.parent_path() / picture.file, grid(), maps.mesh,
-                         maps.point_data.at(picture.array).values, picture.title);
-    }
+  void write(Path const& vtu, io::MeshData const& maps, double time_ms) const override {
+    write_map_pictures(vtu.parent_path(), grid(), maps, time_ms);
     write_grid_vtu(vtu, grid(), maps);
   }
 

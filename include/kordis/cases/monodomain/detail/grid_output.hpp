@@ -7,8 +7,6 @@
 #include "kordis/io/detail/output_file.hpp"
 #include "kordis/io/detail/vtk/vtu_writer.hpp"
 #include "kordis/parallel/grid_block.hpp"
-#include "kordis/pictures/detail/plot.hpp"
-#include "kordis/pictures/mesh_picture.hpp"
 
 namespace kordis::detail {
 
@@ -67,19 +65,6 @@ inline std::vector<std::int32_t> grid_faces(GridShape const& grid) {
       corners.insert(corners.end(), quads.connectivity.begin(), quads.connectivity.end());
   }
   return corners;
-}
-
-/// The faces of the box, or a curve if it is a line.
-inline void write_grid_picture(Path const& path, GridShape const& grid, TetMesh const& nodes,
-                               std::vector<double> const& values, std::string const& title) {
-  std::vector<Triangle> faces;
-  auto const corners = grid_faces(grid);
-  for (auto v = corners.begin(); v != corners.end(); v += 4)
-    faces.insert(faces.end(), {{v[0], v[1], v[2]}, {v[0], v[2], v[3]}});
-  if (!faces.empty()) return write_field_picture(path, nodes, faces, values, title);
-  Panel line{title, {}, values};
-  for (auto const& p : nodes.points) line.x.push_back(norm(vec(p)));
-  write_plot(path, {line}, "distance (mm)");
 }
 
 }  // namespace kordis::detail

@@ -7,6 +7,7 @@
 
 #include "kordis/cases/monodomain/detail/any_tissue.hpp"
 #include "kordis/cases/monodomain/detail/domain.hpp"
+#include "kordis/cases/monodomain/detail/ecg.hpp"
 #include "kordis/cases/monodomain/detail/traces.hpp"
 #include "kordis/core/detail/memory.hpp"
 #include "kordis/core/detail/require.hpp"
@@ -172,19 +173,13 @@ class TissueOutputs {
                           std::isnan(time_ms) ? "not activated" : text(time_ms, " ms")));
     }
     maps.add("V_mV", whole(read("V")));
-    maps.pictures.push_back(
-        {"V_mV", text("Voltage (mV) at ", tissue_.time_ms(), " ms"), "voltage.png"});
     maps.add("upstrokes", whole(record(Upstrokes::count)));
-    if (upstrokes > 1) {
-      maps.add("last_activation_ms", whole(record(Upstrokes::latest_ms)));
-      maps.pictures.push_back(
-          {"last_activation_ms", "Last activation time (ms)", "last_activation.png"});
-    }
+    if (upstrokes > 1) maps.add("last_activation_ms", whole(record(Upstrokes::latest_ms)));
     auto models = whole(model_);
     on_root(comm_, [&] {
       report_activation(maps, models, summary);
       if (!plan_.regions.empty()) maps.add("cells", std::move(models));
-      if (writes_) domain_.write(folder_ / "activation.vtu", maps.data, maps.pictures);
+      if (writes_) domain_.write(folder_ / "activation.vtu", maps.data, tissue_.time_ms());
     });
     return comm_.rank() == 0 ? std::move(maps.data) : io::MeshData{};
   }
@@ -204,7 +199,6 @@ class TissueOutputs {
  private:
   struct Maps {
     io::MeshData data;
-    std::vector<MapPicture> pictures;
 
     void add(std::string const& name, std::vector<double> values) {
       data.point_data[name] = {1, std::move(values)};
@@ -242,13 +236,9 @@ class TissueOutputs {
       return tissue_.probe_sampler(exec_, probes_, variables());
     });
     model_at_probe_ = probes_.sample(exec_, model_);
-    std::vector<Point> electrodes;
-    for (auto const& one : given_.electrodes) electrodes.push_back(one.position_mm);
-    EcgOptions bath;
-    bath.bath_S_per_m = given_.ecg.bath_S_per_m;
-    if (!electrodes.empty())
-      sample_ecg_ = tissue_.ecg_sampler(exec_, plan_.tissues().front(), electrodes, bath);
-    samples_.emplace(exec_, comm_, voltages_.names.size() + electrodes.size());
+    if (!given_.electrodes.empty())
+      sample_ecg_ = ecg_sampler(exec_, plan_, domain_, tissue_, reporter_);
+    samples_.emplace(exec_, comm_, voltages_.names.size() + given_.electrodes.size());
   }
 
   void sample_traces(double now_ms) {
@@ -288,19 +278,12 @@ class TissueOutputs {
 
   static void add_upstroke(Maps& maps, int upstroke, std::vector<double> activation,
                            std::vector<double> repolarisation) {
-    bool const is_first = upstroke == 0;
-    std::string const suffix = is_first ? "" : text("_", upstroke + 1);
+    std::string const suffix = upstroke == 0 ? "" : text("_", upstroke + 1);
     auto apd = repolarisation;
     for (std::size_t v = 0; v < apd.size(); ++v) apd[v] -= activation[v];
-    bool const has_apd =
-        std::any_of(apd.begin(), apd.end(), [](double value) { return value > 0; });
     maps.add("activation_ms" + suffix, std::move(activation));
     maps.add("repolarisation_ms" + suffix, std::move(repolarisation));
     maps.add("apd_ms" + suffix, std::move(apd));
-    if (is_first)
-      maps.pictures.push_back({"activation_ms", "Activation time (ms)", "activation.png"});
-    if (is_first && has_apd)
-      maps.pictures.push_back({"apd_ms", "Duration of the first action potential (ms)", "apd.png"});
   }
 
   void report_activation(Maps& maps, std::vector<double> const& models,
@@ -314,7 +297,6 @@ class TissueOutputs {
     }
     auto const in_scar =
         std::count_if(models.begin(), models.end(), [](double model) { return std::isnan(model); });
-    if (activated < times.size()) maps.pictures.front().title += "; grey did not activate";
     summary.update(
         {{"activated_nodes", activated}, {"scar_nodes", in_scar}, {"last_activation_ms", last_ms}});
     reporter_.note(text(activated, " of ", times.size() - in_scar, " nodes activated",

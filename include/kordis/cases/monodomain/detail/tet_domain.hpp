@@ -6,10 +6,10 @@
 #include <utility>
 #include <vector>
 
+#include "kordis/cases/monodomain/detail/map_pictures.hpp"
 #include "kordis/cases/monodomain/detail/tet_places.hpp"
 #include "kordis/cases/monodomain/detail/tissue_mesh.hpp"
 #include "kordis/io/detail/checkpoint/file.hpp"
-#include "kordis/pictures/mesh_picture.hpp"
 
 namespace kordis::detail {
 
@@ -90,13 +90,8 @@ class TetDomain final : public TissueDomain<Exec> {
     return maps;
   }
 
-  void write(Path const& vtu, io::MeshData const& maps,
-             std::vector<MapPicture> const& pictures) const override {
-    auto const faces = boundary_faces(maps.mesh);
-    for (auto const& picture : pictures) {
-      write_field_picture(vtu.parent_path() / picture.file, maps.mesh, faces,
-                          maps.point_data.at(picture.array).values, picture.title);
-    }
+  void write(Path const& vtu, io::MeshData const& maps, double time_ms) const override {
+    write_map_pictures(vtu.parent_path(), maps, time_ms);
     io::write_mesh(vtu, maps);
   }
 

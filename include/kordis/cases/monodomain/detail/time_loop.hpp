@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
 #include "kordis/cases/monodomain/detail/checkpoint.hpp"
 #include "kordis/cases/monodomain/detail/outputs.hpp"
+#include "kordis/cases/monodomain/detail/pacing.hpp"
 #include "kordis/cases/monodomain/detail/results_folder.hpp"
-#include "kordis/cases/monodomain/detail/verdict_report.hpp"
 #include "kordis/cases/monodomain/options.hpp"
 #include "kordis/core/detail/stopwatch.hpp"
 
@@ -33,17 +32,16 @@ class TissueRun {
         reporter_(reporter),
         results_(results),
         summary_(results.summary),
-        items_(to_host(exec, tissue.layout().item_of_cell)),
-        outputs_(exec, plan, domain, tissue, in_cells(domain.labels().cells), options.output_folder,
-                 reporter),
-        checkpoint_(make_checkpoint(domain, models)) {
-    add_stimuli(domain.labels());
+        outputs_(exec, plan, domain, tissue, tissue.in_cells(exec, domain.labels().cells),
+                 options.output_folder, reporter),
+        checkpoint_(make_checkpoint(domain, models)),
+        pacing_(exec, comm_, plan, domain.labels(), tissue, reporter, summary_) {
     if (auto const interval_ms = plan.given.checkpoint.interval_ms; interval_ms && writes())
       regular_.interval = regular_.first = plan.steps_in(*interval_ms);
     if (writes()) set_times_ms_ = plan.given.checkpoint.times_ms;
     if (plan.given.solver.stop_when_quiet) {
       quiet_checks_.interval = plan.steps_in(1);
-      quiet_checks_.first = plan.steps_in(pacing_end_ms_ + 1);
+      quiet_checks_.first = plan.steps_in(pacing_.end_ms() + 1);
     }
   }
 
@@ -111,89 +109,20 @@ class TissueRun {
     }
     summary_["upstrokes"] = most;
     results_.maps = outputs_.take_maps(std::min(most, kept), summary_);
-    auto const pulses = judge_pulses();
-    for (auto const& stimulus : summary_["stimuli"]) {
-      auto const& captured = stimulus["captured"];
-      reporter_.note(text("  ", stimulus["name"].template get<std::string>(), ": ",
-                          std::count(captured.begin(), captured.end(), true), " of ",
-                          captured.size(), " pulses captured"));
-    }
-    auto const verdict = judge_rhythm(exec_, comm_, tissue_.upstrokes(), pulses, tissue_.time_ms());
-    bool const is_quiet = tissue_.is_quiet(exec_);
-    summary_["verdict"] = verdict_summary(verdict, is_quiet);
-    reporter_.note(verdict_in_words(verdict, is_quiet));
+    pacing_.judge();
   }
 
  private:
   bool writes() const { return options_.output_folder.has_value(); }
-
-  template <class T>
-  std::vector<T> in_cells(std::vector<T> const& at_items) const {
-    std::vector<T> values;
-    values.reserve(items_.size());
-    for (auto const item : items_) values.push_back(at_items[item]);
-    return values;
-  }
 
   TissueCheckpoint<Exec> make_checkpoint(TissueDomain<Exec> const& domain,
                                          std::vector<std::string> const& models) const {
     cases::Summary signature;
     if (comm_.rank() == 0) signature = domain.signature();
     return tissue_.visit([&](auto const& one) {
-      return TissueCheckpoint<Exec>(exec_, one, signature, models, in_cells(domain.labels().cells));
+      return TissueCheckpoint<Exec>(exec_, one, signature, models,
+                                    tissue_.in_cells(exec_, domain.labels().cells));
     });
-  }
-
-  void add_stimuli(CellLabels const& labels) {
-    auto const positions = tissue_.visit([](auto const& one) { return one.cell_positions(); });
-    double const edge_mm =
-        all_reduce(comm_, comm_.rank() == 0 ? summary_["mean_edge_mm"].template get<double>() : 0,
-                   Reduction::max);
-    summary_["stimuli"] = cases::Summary::array();
-    for (std::size_t k = 0; k < plan_.stimuli.size(); ++k) {
-      auto const& stimulus = plan_.stimuli[k];
-      auto const marks = to_device(exec_, "kordis::cases::marks", labels.stimulated[k]);
-      std::int64_t const nodes = with_context(stimulus.where.at.name(), [&] {
-        return tissue_.visit(
-            [&](auto& one) { return one.add_stimulus_at(exec_, marks, stimulus.pulse); });
-      });
-      auto const starts = pulse_starts_ms(stimulus.pulse);
-      summary_["stimuli"].push_back(
-          {{"name", stimulus.name}, {"nodes", nodes}, {"pulses_ms", starts}});
-      pacing_end_ms_ = std::max(pacing_end_ms_, starts.back() + stimulus.pulse.duration_ms);
-      auto const inside = to_device(exec_, "kordis::cases::marks", in_cells(labels.stimulated[k]));
-      sites_.push_back(pacing_site(exec_, comm_, positions, inside, edge_mm));
-    }
-  }
-
-  bool was_given(double start_ms) const {
-    return std::any_of(earlier_pulses_.begin(), earlier_pulses_.end(),
-                       [&](auto const& pulse) { return pulse.start_ms == start_ms; });
-  }
-
-  /// Puts each pulse's capture in the summary. Returns all pulses so far, with those of the run
-  /// that this one branched from.
-  std::vector<JudgedPulse> judge_pulses() {
-    auto const upstrokes = tissue_.upstrokes();
-    double const now_ms = tissue_.time_ms();
-    std::vector<JudgedPulse> pulses;
-    std::set<double> judged;
-    for (std::size_t k = 0; k < sites_.size(); ++k) {
-      auto const& pulse = plan_.stimuli[k].pulse;
-      auto& captured = summary_["stimuli"][k]["captured"] = cases::Summary::array();
-      for (double const start_ms : pulse_starts_ms(pulse)) {
-        captured.push_back(nullptr);
-        if (start_ms >= now_ms || (start_ms < loaded_ms_ && !was_given(start_ms))) continue;
-        pulses.push_back({start_ms, is_captured(exec_, comm_, upstrokes, sites_[k], start_ms,
-                                                pulse.duration_ms, now_ms)});
-        captured.back() = capture_summary(pulses.back().captured);
-        judged.insert(start_ms);
-      }
-    }
-    for (auto const& pulse : earlier_pulses_) {
-      if (judged.count(pulse.start_ms) == 0) pulses.push_back(pulse);
-    }
-    return pulses;
   }
 
   void load(Path const& from) {
@@ -202,7 +131,7 @@ class TissueRun {
     loaded_ms_ = tissue_.time_ms();
     try {
       outputs_.load(run.at("outputs"), resumed_);
-      earlier_pulses_ = load_pulses(run.at("pulses"));
+      pacing_.load(run.at("pulses"));
     } catch (nlohmann::json::exception const& error) {
       throw InputError(text(from.string(), ": the checkpoint is damaged: ", error.what()));
     }
@@ -210,13 +139,6 @@ class TissueRun {
       throw InputError(
           text(from.string(), ": is at ", loaded_ms_,
                " ms, which is past solver.end_ms; times count from the first run's start"));
-    for (auto const& stimulus : plan_.stimuli) {
-      for (double const start_ms : pulse_starts_ms(stimulus.pulse)) {
-        if (start_ms >= loaded_ms_ || was_given(start_ms)) continue;
-        reporter_.warning(text(stimulus.where.at.name(), ": the pulse at ", start_ms,
-                               " ms is before the checkpoint, whose run did not have it"));
-      }
-    }
     summary_["started_from"] = {{"checkpoint", from.string()}, {"time_ms", loaded_ms_}};
     reporter_.note(
         text(resumed_ ? "resuming" : "branching", " at ", loaded_ms_, " ms from ", from.string()));
@@ -242,7 +164,7 @@ class TissueRun {
     auto const time_ms = set_time_ms();
     Path const last = folder_ / last_checkpoint_name;
     Path const file = time_ms ? folder_ / checkpoint_name(*time_ms) : last;
-    cases::Summary const run{{"pulses", save_pulses(judge_pulses())}, {"outputs", outputs_.save()}};
+    cases::Summary const run{{"pulses", pacing_.save()}, {"outputs", outputs_.save()}};
     tissue_.visit(
         [&](auto const& one) { checkpoint_.write(file, one, plan_.stepping.dt_ms, run); });
     if (file != last) on_root(comm_, [&] { also_name(file, last); });
@@ -259,15 +181,12 @@ class TissueRun {
   cases::Reporter const& reporter_;
   cases::MonodomainResults& results_;
   cases::Summary& summary_;
-  std::vector<std::int32_t> items_;  ///< of the cells
   TissueOutputs<Exec> outputs_;
   TissueCheckpoint<Exec> checkpoint_;
-  std::vector<PacingSite<Exec>> sites_;
-  std::vector<JudgedPulse> earlier_pulses_;
+  CasePacing<Exec> pacing_;
   std::vector<double> set_times_ms_;  ///< of checkpoints
   Cadence regular_;
   Cadence quiet_checks_;
-  double pacing_end_ms_ = 0;
   double loaded_ms_ = 0;
   bool resumed_ = false;
 };
