@@ -64,25 +64,30 @@ void remove_cells_in_scar(Exec const& exec, GridBlock const& block,
 
 /// Each element's diffusivities by its label, to hand to a `FiberDiffusivity` or a
 /// `HelixDiffusivity` inside a kernel.
-template <class Labels>
+template <class Labels, class Scales = Kokkos::View<double const* [3], Kokkos::LayoutRight,
+                                                    typename Labels::memory_space>>
 class RegionDiffusivities {
  public:
   /// Label k has `regions[k]`, and no label may be past them. It keeps the view `labels`, which may
-  /// be empty if all are 0. Not collective.
-  /// \throws InputError as `diffusivities` does, or if there are no regions
+  /// be empty if all are 0, and the view `scales`, which is empty or (m, 3) and multiplies each
+  /// element's along fiber, sheet and normal. Not collective.
+  /// \throws InputError as `diffusivities` does, if there are no regions, or if extents disagree
   template <class Exec>
   RegionDiffusivities(Exec const& exec, std::vector<TissueProperties> const& regions,
-                      Labels const& labels);
+                      Labels const& labels, Scales const& scales = {});
 
   /// Along fiber, sheet and normal, in mm^2/ms. They are zero in scar, which takes a voxel out of a
   /// grid. Leave tets of scar out of the mesh instead, so that they have no mass.
   KORDIS_INLINE Vec3<double> operator()(std::int64_t element) const {
-    return table_(1 + (labels_.extent(0) > 0 ? labels_(element) : 0));
+    auto const d = table_(1 + (labels_.extent(0) > 0 ? labels_(element) : 0));
+    if (scales_.extent(0) == 0) return d;
+    return {d.x * scales_(element, 0), d.y * scales_(element, 1), d.z * scales_(element, 2)};
   }
 
  private:
   Kokkos::View<Vec3<double>*, typename Labels::memory_space> table_;
   Labels labels_;
+  Scales scales_;
 };
 
 }  // namespace kordis

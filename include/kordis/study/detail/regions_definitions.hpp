@@ -154,12 +154,17 @@ void remove_cells_in_scar(Exec const& exec, GridBlock const& block,
   update_ghosts(exec, partition.data().halo, point_labels);
 }
 
-template <class Labels>
+template <class Labels, class Scales>
 template <class Exec>
-RegionDiffusivities<Labels>::RegionDiffusivities(Exec const& exec,
-                                                 std::vector<TissueProperties> const& regions,
-                                                 Labels const& labels)
-    : labels_(labels) {
+RegionDiffusivities<Labels, Scales>::RegionDiffusivities(
+    Exec const& exec, std::vector<TissueProperties> const& regions, Labels const& labels,
+    Scales const& scales)
+    : labels_(labels), scales_(scales) {
+  static_assert(detail::usable_views<Exec, 2, Scales>);
+  if (scales.extent(0) > 0)
+    detail::require_shape(
+        "scales", scales,
+        detail::length(labels) > 0 ? detail::length(labels) : detail::length(scales), 3);
   detail::require_labels<Exec>("labels", labels, detail::length(labels));
   if (regions.empty()) throw InputError("argument 'regions' is empty");
   std::vector<Vec3<double>> from_scar(1);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "kordis/cases/monodomain/detail/labels.hpp"
 #include "kordis/cases/monodomain/detail/plan.hpp"
 #include "kordis/io/detail/xdmf/series.hpp"
 #include "kordis/io/mesh_data.hpp"
@@ -11,12 +12,6 @@
 #include "kordis/tissue/probes.hpp"
 
 namespace kordis::detail {
-
-/// What regions and stimuli make of each local point, or of each tet with finite volumes.
-struct CellLabels {
-  std::vector<std::int32_t> cells;  ///< places in the plan's `cells`, or `no_tissue`
-  std::vector<std::vector<std::uint8_t>> stimulated;
-};
 
 /// Collective. Moves rows between rank 0, which has `rows` of them, and ranks that hold these.
 template <class Ids>

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <vector>
 
+#include "kordis/cases/monodomain/detail/domain.hpp"
 #include "kordis/cases/monodomain/detail/grid_output.hpp"
 #include "kordis/cases/monodomain/detail/labelling.hpp"
 #include "kordis/cases/monodomain/detail/map_pictures.hpp"
@@ -58,6 +59,7 @@ class GridDomain final : public TissueDomain<Exec> {
         to_root_(scatter_plan_of(comm, block_.partition().global_ids(), grid().whole.count())) {
     auto labels = label_domain(exec, plan, GridPlaces<Exec>{exec, block_}, reporter);
     conduction_ = std::move(labels.conduction);
+    sigma_scales_ = std::move(labels.sigma_scales);
     this->labels_ = std::move(labels.cells);
   }
 
@@ -113,8 +115,8 @@ class GridDomain final : public TissueDomain<Exec> {
   GridShape const& grid() const { return block_.shape(); }
 
   TissueOnGrid<Exec> tissue() const {
-    auto const labels = to_device(exec_, "kordis::cases::conduction", conduction_);
-    return {grid(), plan_.box_directions(), {exec_, plan_.tissues(), labels}};
+    return {grid(), plan_.box_directions(),
+            element_tissues(exec_, plan_.tissues(), conduction_, sigma_scales_)};
   }
 
   Exec exec_;
@@ -122,6 +124,7 @@ class GridDomain final : public TissueDomain<Exec> {
   GridBlock block_;
   ScatterPlan to_root_;
   std::vector<std::int32_t> conduction_;  ///< of each local voxel; empty without regions
+  std::vector<double> sigma_scales_;      ///< three for each local voxel, or none
 };
 
 }  // namespace kordis::detail

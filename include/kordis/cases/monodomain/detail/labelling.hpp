@@ -3,14 +3,10 @@
 #include <cstdint>
 #include <vector>
 
-#include "kordis/cases/monodomain/detail/domain.hpp"
+#include "kordis/cases/monodomain/detail/labels.hpp"
+#include "kordis/cases/monodomain/detail/plan.hpp"
 
 namespace kordis::detail {
-
-struct DomainLabels {
-  std::vector<std::int32_t> conduction;  ///< of each local element; empty without regions
-  CellLabels cells;
-};
 
 /// Narrows a selection by a place's box and sphere. `mesh` is points and tets, or a block.
 template <class Exec, class... Mesh>
@@ -44,7 +40,9 @@ DomainLabels label_domain(Exec const& exec, CasePlan const& plan, Mesh const& me
   }
   if (!plan.regions.empty() && !in_tets) mesh.remove_cells(conduction, cells);
 
-  DomainLabels labels{to_host(exec, conduction), {to_host(exec, cells), {}}};
+  DomainLabels labels;
+  labels.conduction = to_host(exec, conduction);
+  labels.cells.cells = to_host(exec, cells);
   for (auto const& stimulus : plan.stimuli) {
     auto const selection = mesh.select(stimulus.where, in_tets);
     auto& marks = labels.cells.stimulated.emplace_back(

@@ -47,6 +47,7 @@ struct CasePlan {
     int cells;  ///< with which to tune
     Point sigma_S_per_m;
     std::optional<Point> velocity_mm_per_ms;  ///< to which the conductivities are yet to be tuned
+    Point real_sigma_S_per_m;  ///< what a fine mesh would need, from which tuning departs
 
     Point const& given() const { return velocity_mm_per_ms ? *velocity_mm_per_ms : sigma_S_per_m; }
   };
@@ -105,6 +106,7 @@ struct CasePlan {
 
   bool is_box() const { return given.mesh.box_mm.has_value(); }
   bool is_on_grid() const { return is_box() && scheme.uses_grid(*given.mesh.box_mm); }
+  bool scales_conductivities() const { return false; }
   bool has_cells_in_tets() const { return scheme.has(SchemeTraits::cells_are_tets); }
 
   /// For messages about what the mesh holds.
@@ -146,6 +148,14 @@ struct CasePlan {
     return all;
   }
 
+  /// The same, without what tuning adds to make up for the mesh.
+  std::vector<TissueProperties> real_tissues() const {
+    std::vector<TissueProperties> all;
+    all.reserve(conductions.size());
+    for (auto const& one : conductions) all.push_back(tissue_with(one.real_sigma_S_per_m));
+    return all;
+  }
+
   SolverOptions solving() const { return {given.solver.tolerance, given.solver.max_iterations}; }
 
   /// The files that no output may replace.
@@ -179,7 +189,7 @@ struct CasePlan {
   int add(cases::Conduction const& one, CaseMember const& owner, std::string const& name,
           int with_cells) {
     conductions.push_back({owner / "conduction.velocity_mm_per_ms", name, with_cells,
-                           one.sigma_S_per_m, one.velocity_mm_per_ms});
+                           one.sigma_S_per_m, one.velocity_mm_per_ms, one.sigma_S_per_m});
     return static_cast<int>(conductions.size()) - 1;
   }
 };

@@ -9,6 +9,8 @@
 #include "kordis/cases/monodomain/detail/any_tissue.hpp"
 #include "kordis/cases/monodomain/detail/case_checks.hpp"
 #include "kordis/cases/monodomain/detail/domain.hpp"
+#include "kordis/cases/monodomain/detail/step_check.hpp"
+#include "kordis/cases/monodomain/detail/tuning.hpp"
 #include "kordis/cases/monodomain/options.hpp"
 #include "kordis/solvers/pcg.hpp"
 #include "kordis/tissue/regions.hpp"
@@ -41,7 +43,8 @@ class TissueSetup {
   std::vector<ChosenCells<Exec>>& cells() { return cells_; }
 
   void tune(TissueDomain<Exec> const& domain) {
-    for (auto& conduction : plan_.conductions) tune(domain, conduction);
+    check_time_step(exec_, comm_, plan_, cells_, reporter_, summary_);
+    tune_conductions(exec_, comm_, plan_, domain, cells_, reporter_, summary_);
   }
 
   /// Once only.
@@ -51,33 +54,6 @@ class TissueSetup {
 
  private:
   MonodomainCase::Solver const& settings() const { return plan_.given.solver; }
-
-  void tune(TissueDomain<Exec> const& domain, CasePlan::Conduction& conduction) {
-    if (!conduction.velocity_mm_per_ms) return;
-    Point const wanted = conduction.given();
-    auto const [slow, fast] = std::minmax_element(wanted.begin(), wanted.end());
-    if (!plan_.is_box() && *fast > most_tunable_anisotropy * *slow) {
-      reporter_.warning(text(conduction.at.name(), ": one velocity is ", *fast / *slow,
-                             " times another. On irregular tets the slower comes out too high, "
-                             "by up to a tenth at 3 times; check it with probes"));
-    }
-    TuningOptions const options{plan_.scheme.name, plan_.tissue_with(conduction.sigma_S_per_m),
-                                plan_.stepping, settings().mass, plan_.solving()};
-    auto const& cells = cells_[conduction.cells];
-    auto const on = [&](auto const& mesh) {
-      return tune_velocities(exec_, comm_, mesh, cells.model, cells.options, wanted, options);
-    };
-    TunedConductivities const tuned = with_context(conduction.at.name(), [&] {
-      return plan_.is_box() ? on(plan_.box()) : on(domain.spacings());
-    });
-    conduction.sigma_S_per_m = tuned.sigma_S_per_m;
-    summary_["tuning"].push_back({{"region", conduction.region},
-                                  {"velocity_mm_per_ms", wanted},
-                                  {"sigma_S_per_m", tuned.sigma_S_per_m},
-                                  {"spacing_mm", tuned.spacing_mm}});
-    reporter_.note(text("tuned the conductivities of ", conduction.region, " to ",
-                        vec(tuned.sigma_S_per_m), " S/m"));
-  }
 
   template <class Real>
   std::unique_ptr<Population<Exec, Real>> make_cells(TissueDomain<Exec> const& domain,

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "kordis/cases/monodomain/detail/domain.hpp"
 #include "kordis/cases/monodomain/detail/map_pictures.hpp"
 #include "kordis/cases/monodomain/detail/tet_places.hpp"
 #include "kordis/cases/monodomain/detail/tissue_mesh.hpp"
@@ -27,8 +28,11 @@ class TetDomain final : public TissueDomain<Exec> {
     distribute(whole_.data.mesh, may_have_scar ? Partitioning::rough : effort());
     auto labels = label_domain(exec, plan, TetPlaces<Exec>(exec, *mesh_, whole_.data), reporter);
     whole_.data.point_data = {};
+    whole_.data.cell_data = {};
     this->labels_ = std::move(labels.cells);
     if (!plan.regions.empty()) conduction_ = mesh_->tet_plan.gather(std::move(labels.conduction));
+    if (plan.scales_conductivities())
+      sigma_scales_ = mesh_->tet_plan.gather(std::move(labels.sigma_scales), 3);
     conducting_.resize(whole_.data.mesh.tets.size());
     std::iota(conducting_.begin(), conducting_.end(), 0);
     measure_for_tuning();
@@ -134,8 +138,7 @@ class TetDomain final : public TissueDomain<Exec> {
       auto const all = with_scar.gather(std::move(labels));
       labels = in_tets_ ? scatter_to_tets(all) : mesh_->point_plan.scatter(all);
     };
-    move(this->labels_.cells);
-    for (auto& marks : this->labels_.stimulated) move(marks);
+    this->labels_.for_each(move);
   }
 
   template <class T>
@@ -163,11 +166,12 @@ class TetDomain final : public TissueDomain<Exec> {
   TissueOnTets<Exec> take_tissue() {
     auto const fiber = scatter_directions(std::exchange(whole_.fiber, {}));
     auto const sheet = scatter_directions(std::exchange(whole_.sheet, {}));
-    auto const labels =
-        to_device(exec_, "kordis::cases::conduction",
-                  plan_.regions.empty() ? conduction_ : scatter_to_tets(conduction_));
-    return {mesh_->points,          mesh_->tets,        plan_.is_box(),
-            plan_.box_directions(), {{}, fiber, sheet}, {exec_, plan_.tissues(), labels}};
+    auto const labels = plan_.regions.empty() ? conduction_ : scatter_to_tets(conduction_);
+    auto const scales =
+        plan_.scales_conductivities() ? scatter_to_tets(sigma_scales_, 3) : sigma_scales_;
+    return {mesh_->points,      mesh_->tets,
+            plan_.is_box(),     plan_.box_directions(),
+            {{}, fiber, sheet}, element_tissues(exec_, plan_.tissues(), labels, scales)};
   }
 
   template <class Real>
@@ -188,6 +192,7 @@ class TetDomain final : public TissueDomain<Exec> {
   bool in_tets_;
   TissueMesh whole_;                      ///< on rank 0
   std::vector<std::int32_t> conduction_;  ///< the label of each of its tets; empty without regions
+  std::vector<double> sigma_scales_;      ///< three for each of its tets, or none
   std::vector<std::int32_t> conducting_;  ///< those of its tets that `mesh_` has
   std::optional<DistributedMesh<Exec>> mesh_;
 };

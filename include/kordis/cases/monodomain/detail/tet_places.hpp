@@ -11,15 +11,6 @@
 
 namespace kordis::detail {
 
-template <std::size_t Columns, class Exec>
-Rows<double, Columns, Exec> as_device_rows(Exec const& exec, std::vector<double> const& values) {
-  auto const view = uninitialized<Rows<double, Columns, Exec>>(exec, "kordis::cases::rows",
-                                                               values.size() / Columns);
-  copy_across<Kokkos::HostSpace, typename Exec::memory_space>(
-      exec, values.data(), device_pointer<Exec>(view), values.size());
-  return view;
-}
-
 /// Tets for `label_domain`. It scatters what each place needs of rank 0's `whole` mesh, of which
 /// `mesh` has all tets. All calls are collective.
 template <class Exec>
