@@ -21,6 +21,9 @@ struct Reporter {
   std::function<void(std::string const&)> warning = [](std::string const&) {};
   /// Gets the share of a long piece of work that is done: 0 at its start and 1 at its end.
   std::function<void(double fraction_done)> progress = [](double) {};
+  /// Asked on every rank during long work that has nothing to save, such as prepacing. If it is
+  /// true on any rank, the work is given up. A run of tissue sets it from its own options.
+  std::function<bool()> should_stop = {};
 };
 
 /// Throws an `InputError` unless `path` can be written and is not `input`, or a `RunError` if the

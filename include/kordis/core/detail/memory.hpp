@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <cmath>
 #include <fstream>
@@ -12,21 +14,35 @@
 
 namespace kordis::detail {
 
-/// The host's memory, or less if a scheduler or container limits it. Infinite where it is unknown.
-inline double memory_limit_bytes() {
-  double limit = std::numeric_limits<double>::infinity();
+inline constexpr double unlimited_bytes = std::numeric_limits<double>::infinity();
+
+/// An entry of a file such as /proc/meminfo, which counts in KiB.
+inline double proc_bytes(char const* file, std::string const& entry, double otherwise) {
+  std::ifstream in(file);
   double amount = 0;
-  std::string word;
-  if (std::ifstream("/proc/meminfo") >> word >> amount) limit = 1024 * amount;
-  std::string group;
-  for (std::ifstream groups("/proc/self/cgroup"); std::getline(groups, word);) {
-    if (word.rfind("0::", 0) == 0) group = word.substr(3);
+  for (std::string word; in >> word;) {
+    if (word == entry && in >> amount) return 1024 * amount;
   }
-  for (;; group.resize(std::min(group.rfind('/'), group.size() - 1))) {
-    if (std::ifstream("/sys/fs/cgroup" + group + "/memory.max") >> amount)
-      limit = std::min(limit, amount);
-    if (group.empty()) return limit;
+  return otherwise;
+}
+
+/// The least limit of this process' control groups and of those above them, in either version.
+inline double control_group_bytes(std::string const& groups_file = "/proc/self/cgroup",
+                                  std::string const& mount = "/sys/fs/cgroup") {
+  double limit = unlimited_bytes;
+  std::ifstream groups(groups_file);
+  for (std::string number, controllers, group; std::getline(groups, number, ':') &&
+                                               std::getline(groups, controllers, ':') &&
+                                               std::getline(groups, group);) {
+    if (!controllers.empty() && controllers.find("memory") == std::string::npos) continue;
+    for (;; group.resize(std::min(group.rfind('/'), group.size() - 1))) {
+      std::ifstream in(controllers.empty() ? mount + group + "/memory.max"
+                                           : mount + "/memory" + group + "/memory.limit_in_bytes");
+      if (double amount = 0; in >> amount) limit = std::min(limit, amount);
+      if (group.empty()) break;
+    }
   }
+  return limit;
 }
 
 inline std::string in_bytes(double bytes) {
@@ -44,16 +60,36 @@ inline void require_within(double limit, std::string const& holder, std::string 
                         in_bytes(limit), ". ", advice));
 }
 
-inline void require_memory(std::string const& what, double bytes, std::string const& advice) {
-  require_within(memory_limit_bytes(), "this machine", what, bytes, advice);
+/// `ranks` of this machine share the `bytes`. Each has its own `ulimit`.
+inline void require_memory(std::string const& what, double bytes, std::string const& advice,
+                           int ranks = 1) {
+  double const own = bytes / ranks;
+  auto const require_below = [&](auto resource, char const* option, char const* entry) {
+    rlimit cap{};
+    if (getrlimit(resource, &cap) != 0 || cap.rlim_cur == RLIM_INFINITY) return;
+    auto const limit = static_cast<double>(cap.rlim_cur);
+    double const used = proc_bytes("/proc/self/status", entry, 0);
+    if (own + used <= limit) return;
+    throw InputError(text(what, " needs ", in_bytes(own), " of memory",
+                          ranks > 1 ? " in each rank" : "", ", and this process is limited to ",
+                          in_bytes(limit), " by ulimit ", option, ", of which it uses ",
+                          in_bytes(used), ". ", advice));
+  };
+  require_below(RLIMIT_AS, "-v", "VmSize:");
+  require_below(RLIMIT_DATA, "-d", "VmData:");
+  double const machine = proc_bytes("/proc/meminfo", "MemTotal:", unlimited_bytes);
+  double const group = control_group_bytes();
+  require_within(
+      std::min(machine, group), "this machine", what, bytes,
+      (group < machine ? "That is the limit of the job's control group. " : "") + advice);
 }
 
 /// The same for the memory that `exec` works in.
 template <class Exec>
 void require_memory(Exec const& exec, std::string const& what, double bytes,
-                    std::string const& advice) {
+                    std::string const& advice, int ranks = 1) {
   DeviceInfo const device = device_info(exec);
-  if (device.id.empty()) return require_memory(what, bytes, advice);
+  if (device.id.empty()) return require_memory(what, bytes, advice, ranks);
   require_within(device.free_bytes, "the device, " + device.name + ",", what, bytes, advice);
 }
 
