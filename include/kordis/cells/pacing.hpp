@@ -25,6 +25,11 @@ struct Biomarkers {
   bool captured = false;                     ///< the voltage rose by 40 mV or more
   bool early_afterdepolarisation = false;    ///< it rose by 2 mV again before it had recovered
   bool delayed_afterdepolarisation = false;  ///< it rose by 5 mV after that
+  double triangulation_ms = none;            ///< APD90 less APD50
+  double rest_cai_mM = none;                 ///< "Cai" when the pulse starts
+  /// From the steepest upstroke until "Cai" has fallen half of the way from its peak to its rest.
+  double catd50_ms = none;
+  double catd90_ms = none;  ///< the same for 90% of the way
 };
 
 /// What has become of one paced cell.
@@ -48,6 +53,11 @@ struct PacingProtocol {
 template <class Exec = Kokkos::DefaultExecutionSpace, class Real = double>
 class PacedCells {
  public:
+  /// The numbers of some cells, on the device.
+  using Cells = Kokkos::View<std::int32_t const*, typename Exec::memory_space>;
+  /// A row for each of them, on the device.
+  using States = typename Population<Exec, Real>::SavedStates;
+
   /// Starts `cells`, with one for each of the protocol's cycle lengths.
   /// \throws InputError for a protocol that cannot be kept
   PacedCells(Exec const& exec, std::unique_ptr<Population<Exec, Real>> cells,
@@ -57,7 +67,7 @@ class PacedCells {
   std::int64_t steps() const { return steps_; }
 
   /// Takes `steps` more: in one launch, for a pointwise model. Allocates nothing and does not wait.
-  void advance(Exec const& exec, std::int64_t steps);
+  void advance(Exec const& exec, std::int64_t steps) { advance(exec, steps, nullptr); }
 
   /// One cell's latest beats. Waits for the device.
   /// \throws InputError if there is no such cell
@@ -69,6 +79,19 @@ class PacedCells {
   /// One cell's voltage in mV, and then its other variables. Waits for the device.
   /// \throws InputError if there is no such cell
   std::vector<double> state(Exec const& exec, std::int64_t cell) const;
+
+  /// The same for several cells, on the device: row i of `states`, which has a column for each of
+  /// the model's states, gets cell `cells(i)`. Allocates nothing and does not wait.
+  /// \throws InputError if `states` has another shape
+  void read_states(Exec const& exec, Cells const& cells, States const& states) const;
+
+  /// Ends the pacing of some cells. Their histories stay as they are, and their states lose their
+  /// meaning, as they may no longer be stepped. Does not wait.
+  void stop(Exec const& exec, Cells const& cells);
+
+  /// \cond
+  void advance(Exec const& exec, std::int64_t steps, detail::PacingQueue* queue);
+  /// \endcond
 
  private:
   std::int64_t checked(std::int64_t cell) const;

@@ -64,4 +64,25 @@ struct BeatMonitor {
   }
 };
 
+/// Follows the fall of one calcium transient, sample by sample. A time that has not come is -1.
+struct CalciumMonitor {
+  double rest = 0;
+  double half_ms = -1;
+  double recovered_ms = -1;
+
+  /// Calcium went from `before` to `now` between two times, and `peak` is its highest so far.
+  KORDIS_INLINE void observe(double before, double now, double peak, double before_ms,
+                             double now_ms) {
+    if (rest == 0) rest = now;
+    if (now >= peak) half_ms = recovered_ms = -1;
+    if (now >= before || recovered_ms >= 0) return;
+    auto const crossing = [&](double share) {
+      double const level = peak - share * (peak - rest);
+      return now < level ? now_ms - (now_ms - before_ms) * (level - now) / (before - now) : -1;
+    };
+    if (half_ms < 0) half_ms = crossing(0.5);
+    recovered_ms = crossing(0.9);
+  }
+};
+
 }  // namespace kordis::detail

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
 
 #include "kordis/cells/detail/beat_monitor.hpp"
 #include "kordis/core/detail/steps.hpp"
@@ -15,10 +18,16 @@ struct PacedCell {
   double next_start = 0;
   double voltage = 0;
   double diverged_ms = -1;
+  double stopped_ms = -1;
+  double calcium = 0;  ///< the last sample
+  double calcium_ms = 0;
   int beats = 0;
-  BeatMonitor monitors[kept];  ///< a ring
+  BeatMonitor monitors[kept];       ///< a ring
+  CalciumMonitor transients[kept];  ///< the same
 
-  KORDIS_INLINE BeatMonitor& current() { return monitors[(beats + kept - 1) % kept]; }
+  KORDIS_INLINE int slot() const { return (beats + kept - 1) % kept; }
+  KORDIS_INLINE BeatMonitor& current() { return monitors[slot()]; }
+  KORDIS_INLINE bool has_ended() const { return diverged_ms >= 0 || stopped_ms >= 0; }
 };
 
 /// Measures uncoupled cells' beats, and gives them their pulses.
@@ -38,18 +47,29 @@ struct Pacer {
     auto const step = static_cast<double>(steps);
     PacedCell& cell = cells[i];
     double const now = voltage[i];
-    if (cell.diverged_ms < 0 && !(math::fabs(now) < voltage_limit_mV))
+    if (cell.has_ended()) return;
+    if (!(math::fabs(now) < voltage_limit_mV)) {
       cell.diverged_ms = step * dt_ms;
-    if (cell.diverged_ms >= 0) return;
+      return;
+    }
     if (cell.beats > 0) {
       BeatMonitor& beat = cell.current();
       beat.observe(cell.voltage, now, step * dt_ms, dt_ms);
-      if (calcium > beat.peak_calcium) beat.peak_calcium = calcium;
+      if (calcium > 0) {
+        if (calcium > beat.peak_calcium) beat.peak_calcium = calcium;
+        cell.transients[cell.slot()].observe(cell.calcium, calcium, beat.peak_calcium,
+                                             cell.calcium_ms, step * dt_ms);
+      }
+    }
+    if (calcium > 0) {
+      cell.calcium = calcium;
+      cell.calcium_ms = step * dt_ms;
     }
     cell.voltage = now;
     if (cell.beats < beats && cell.next_start < step + 1) {
       ++cell.beats;
       cell.current().begin(step * dt_ms, now);
+      cell.transients[cell.slot()] = {cell.calcium};
       cell.pulse_start = cell.next_start;
       cell.next_start += cell.cycle_steps;
     }
@@ -60,6 +80,13 @@ struct Pacer {
   }
 };
 
+/// A launch on the host that has been put off, so that small ones can share the threads.
+struct QueuedPacing {
+  std::int64_t packs;
+  std::function<void(std::int64_t pack)> kernel;
+};
+using PacingQueue = std::vector<QueuedPacing>;
+
 template <class Real>
 struct PacedSteps {
   Pacer<Real> pacer;
@@ -67,6 +94,7 @@ struct PacedSteps {
   std::int64_t count;
   std::int64_t between_samples;  ///< of calcium
   int calcium_column;            ///< among the variables, or -1
+  PacingQueue* queue = nullptr;  ///< for the host alone
 };
 
 /// What `Population::pace` is asked for.
@@ -85,6 +113,10 @@ struct PacingKernel {
 
   KORDIS_INLINE void operator()(std::int64_t pack) const {
     auto const& memory = kernel.memory();
+    bool has_ended = true;
+    for (std::int64_t i = pack * Width; i < (pack + 1) * Width && i < memory.last; ++i)
+      has_ended = has_ended && steps.pacer.cells[i].has_ended();
+    if (has_ended) return;
     std::int64_t to_sample = steps.between_samples - steps.taken % steps.between_samples;
     KORDIS_KEEP_ROLLED
     for (std::int64_t step = steps.taken + 1; step <= steps.taken + steps.count; ++step) {
@@ -96,6 +128,16 @@ struct PacingKernel {
     }
   }
 };
+
+/// Launches a `PacingKernel`, or on the host adds it to its queue, if it has one.
+template <class Bounds, class Exec, class Kernel>
+void launch_paced(Exec const& exec, std::int64_t packs, Kernel const& kernel) {
+  static std::string const label = "kordis::cells::pace";
+  if constexpr (runs_on_host<Exec>) {
+    if (kernel.steps.queue != nullptr) return kernel.steps.queue->push_back({packs, kernel});
+  }
+  Kokkos::parallel_for(label, range<Bounds>(exec, packs), kernel);
+}
 
 /// `calcium` may be empty.
 template <class Exec, class Real>

@@ -24,14 +24,30 @@ inline Biomarkers biomarkers(BeatMonitor const& beat, double dt_ms) {
   figures.upstroke_ms = beat.upstroke_ms;
   figures.early_afterdepolarisation = beat.early_afterdepolarisation;
   figures.delayed_afterdepolarisation = beat.delayed_afterdepolarisation;
+  figures.triangulation_ms = figures.apd90_ms - figures.apd50_ms;
   return figures;
 }
 
-inline CellHistory history_of(PacedCell const& paced, double dt_ms) {
+inline void add_transient(CalciumMonitor const& calcium, Biomarkers& figures) {
+  constexpr double least_rise = 1.01;
+  if (calcium.rest > 0) figures.rest_cai_mM = calcium.rest;
+  if (!figures.captured || !(figures.peak_cai_mM > least_rise * calcium.rest)) return;
+  if (calcium.half_ms >= 0) figures.catd50_ms = calcium.half_ms - figures.upstroke_ms;
+  if (calcium.recovered_ms >= 0) figures.catd90_ms = calcium.recovered_ms - figures.upstroke_ms;
+}
+
+inline CellHistory history_of(PacedCell const& paced, std::int64_t steps, double dt_ms) {
+  double const now_ms =
+      paced.stopped_ms >= 0 ? paced.stopped_ms : static_cast<double>(steps) * dt_ms;
   CellHistory history;
   if (paced.diverged_ms >= 0) history.diverged_ms = paced.diverged_ms;
-  for (int beat = std::max(0, paced.beats - PacedCell::kept); beat < paced.beats; ++beat)
-    history.beats.push_back(biomarkers(paced.monitors[beat % PacedCell::kept], dt_ms));
+  for (int beat = std::max(0, paced.beats - PacedCell::kept); beat < paced.beats; ++beat) {
+    BeatMonitor const& monitor = paced.monitors[beat % PacedCell::kept];
+    // A pulse that is due in the next step has not yet failed to make a beat.
+    if (beat > 0 && monitor.onset_ms >= now_ms) break;
+    history.beats.push_back(biomarkers(monitor, dt_ms));
+    add_transient(paced.transients[beat % PacedCell::kept], history.beats.back());
+  }
   return history;
 }
 
@@ -74,13 +90,14 @@ PacedCells<Exec, Real>::PacedCells(Exec const& exec, std::unique_ptr<Population<
 }
 
 template <class Exec, class Real>
-void PacedCells<Exec, Real>::advance(Exec const& exec, std::int64_t steps) {
+void PacedCells<Exec, Real>::advance(Exec const& exec, std::int64_t steps,
+                                     detail::PacingQueue* queue) {
   if (steps <= 0) return;
   // Calcium peaks slowly, so a sample every fifth of a millisecond finds its height.
   auto const between_samples = std::max<std::int64_t>(1, std::llround(0.2 / protocol_.dt_ms));
-  if (cells_->pace(
-          exec,
-          {voltage_, stimulus_, {pacer(), steps_, steps, between_samples, calcium_column_}})) {
+  if (cells_->pace(exec, {voltage_,
+                          stimulus_,
+                          {pacer(), steps_, steps, between_samples, calcium_column_, queue}})) {
     steps_ += steps;
     return;
   }
@@ -96,14 +113,14 @@ void PacedCells<Exec, Real>::advance(Exec const& exec, std::int64_t steps) {
 
 template <class Exec, class Real>
 CellHistory PacedCells<Exec, Real>::history(Exec const& exec, std::int64_t cell) const {
-  return detail::history_of(detail::read_one(exec, paced_, checked(cell)), protocol_.dt_ms);
+  return detail::history_of(detail::read_one(exec, paced_, checked(cell)), steps_, protocol_.dt_ms);
 }
 
 template <class Exec, class Real>
 std::vector<CellHistory> PacedCells<Exec, Real>::histories(Exec const& exec) const {
   std::vector<CellHistory> all;
   for (auto const& paced : detail::to_host(exec, paced_))
-    all.push_back(detail::history_of(paced, protocol_.dt_ms));
+    all.push_back(detail::history_of(paced, steps_, protocol_.dt_ms));
   return all;
 }
 
@@ -117,6 +134,31 @@ std::vector<double> PacedCells<Exec, Real>::state(Exec const& exec, std::int64_t
   auto values = detail::to_host(exec, row);
   values.insert(values.begin(), detail::read_one(exec, voltage_, cell));
   return values;
+}
+
+template <class Exec, class Real>
+void PacedCells<Exec, Real>::read_states(Exec const& exec, Cells const& cells,
+                                         States const& states) const {
+  detail::require_shape("states", states, detail::length(cells), variables_ + 1);
+  detail::copy_block<detail::to_block>(
+      exec, voltage_, cells, 0, States(Kokkos::subview(states, Kokkos::ALL, std::pair(0, 1))));
+  cells_->save_block(exec, cells, 0,
+                     Kokkos::subview(states, Kokkos::ALL, std::pair(1, variables_ + 1)));
+}
+
+template <class Exec, class Real>
+void PacedCells<Exec, Real>::stop(Exec const& exec, Cells const& cells) {
+  auto const paced = paced_;
+  auto const stimulus = stimulus_;
+  double const now_ms = static_cast<double>(steps_) * protocol_.dt_ms;
+  Kokkos::parallel_for(
+      "kordis::cells::stop", detail::range(exec, detail::length(cells)),
+      KOKKOS_LAMBDA(std::int64_t k) {
+        std::int64_t const i = cells(k);
+        if (i < 0 || i >= detail::length(paced) || paced(i).has_ended()) return;
+        paced(i).stopped_ms = now_ms;
+        stimulus(i) = 0;
+      });
 }
 
 template <class Exec, class Real>
