@@ -38,7 +38,8 @@ struct CellHistory {
   double diverged_ms = Biomarkers::none;  ///< when the voltage blew up
 };
 
-/// Cell i gets `beats` pulses, at `start_ms` plus multiples of its cycle length.
+/// Cell i gets `beats` pulses, at `start_ms` plus multiples of its cycle length. With an
+/// amplitude of 0 the beats are the cell's own, and each starts at the lowest voltage before it.
 struct PacingProtocol {
   std::vector<double> cycle_lengths_ms;  ///< one for each cell
   int beats = 1;                         ///< pulses for each cell

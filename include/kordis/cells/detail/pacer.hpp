@@ -12,7 +12,7 @@
 namespace kordis::detail {
 
 struct PacedCell {
-  static constexpr int kept = 3;
+  static constexpr int kept = 4;  ///< three beats, and one that may only just have begun
   double cycle_steps = 0;
   double pulse_start = 0;  ///< in steps
   double next_start = 0;
@@ -22,11 +22,16 @@ struct PacedCell {
   double calcium = 0;  ///< the last sample
   double calcium_ms = 0;
   int beats = 0;
+  bool has_fallen = false;          ///< in a cell without pulses
   BeatMonitor monitors[kept];       ///< a ring
   CalciumMonitor transients[kept];  ///< the same
 
   KORDIS_INLINE int slot() const { return (beats + kept - 1) % kept; }
   KORDIS_INLINE BeatMonitor& current() { return monitors[slot()]; }
+  KORDIS_INLINE void begin(double time_ms) {
+    current().begin(time_ms, voltage);
+    transients[slot()] = {calcium};
+  }
   KORDIS_INLINE bool has_ended() const { return diverged_ms >= 0 || stopped_ms >= 0; }
 };
 
@@ -65,11 +70,12 @@ struct Pacer {
       cell.calcium = calcium;
       cell.calcium_ms = step * dt_ms;
     }
+    bool const falls = now < cell.voltage;
     cell.voltage = now;
+    if (amplitude == 0 && cell.beats > 0) return follow_own_beats(cell, falls, step * dt_ms);
     if (cell.beats < beats && cell.next_start < step + 1) {
       ++cell.beats;
-      cell.current().begin(step * dt_ms, now);
-      cell.transients[cell.slot()] = {cell.calcium};
+      cell.begin(step * dt_ms);
       cell.pulse_start = cell.next_start;
       cell.next_start += cell.cycle_steps;
     }
@@ -77,6 +83,21 @@ struct Pacer {
     double const share =
         (end < step + 1 ? end : step + 1) - (cell.pulse_start > step ? cell.pulse_start : step);
     stimulus[i] = static_cast<Real>(cell.beats > 0 && share > 0 ? share * amplitude : 0);
+  }
+
+  /// Without pulses a beat starts at the lowest voltage after the one before, and ends at APD90.
+  KORDIS_INLINE static void follow_own_beats(PacedCell& cell, bool falls, double time_ms) {
+    BeatMonitor& beat = cell.current();
+    bool const has_fired = beat.peak_mV - beat.rest_mV >= BeatMonitor::least_amplitude_mV;
+    if (falls && (!cell.has_fallen || (!has_fired && cell.voltage < beat.rest_mV))) {
+      cell.has_fallen = true;
+      cell.begin(time_ms);
+    } else if (!has_fired) {
+      beat.onset_ms = time_ms;
+    } else if (beat.recovered_ms >= 0) {
+      ++cell.beats;
+      cell.begin(time_ms);
+    }
   }
 };
 

@@ -36,16 +36,22 @@ inline void add_transient(CalciumMonitor const& calcium, Biomarkers& figures) {
   if (calcium.recovered_ms >= 0) figures.catd90_ms = calcium.recovered_ms - figures.upstroke_ms;
 }
 
-inline CellHistory history_of(PacedCell const& paced, std::int64_t steps, double dt_ms) {
+inline CellHistory history_of(PacedCell const& paced, std::int64_t steps,
+                              PacingProtocol const& protocol) {
+  constexpr double longest_own_cycle_ms = 3000;
   double const now_ms =
-      paced.stopped_ms >= 0 ? paced.stopped_ms : static_cast<double>(steps) * dt_ms;
+      paced.stopped_ms >= 0 ? paced.stopped_ms : static_cast<double>(steps) * protocol.dt_ms;
+  auto const monitor = [&](int beat) { return paced.monitors[beat % PacedCell::kept]; };
+  // A pulse that is due in the next step has not yet failed, and nor has a pacemaker's next beat.
+  int beats = paced.beats;
+  if (beats > 1 && (protocol.amplitude_A_per_F == 0
+                        ? now_ms - monitor(beats - 2).upstroke_ms < longest_own_cycle_ms
+                        : monitor(beats - 1).onset_ms >= now_ms))
+    --beats;
   CellHistory history;
   if (paced.diverged_ms >= 0) history.diverged_ms = paced.diverged_ms;
-  for (int beat = std::max(0, paced.beats - PacedCell::kept); beat < paced.beats; ++beat) {
-    BeatMonitor const& monitor = paced.monitors[beat % PacedCell::kept];
-    // A pulse that is due in the next step has not yet failed to make a beat.
-    if (beat > 0 && monitor.onset_ms >= now_ms) break;
-    history.beats.push_back(biomarkers(monitor, dt_ms));
+  for (int beat = std::max(0, beats - 3); beat < beats; ++beat) {
+    history.beats.push_back(biomarkers(monitor(beat), protocol.dt_ms));
     add_transient(paced.transients[beat % PacedCell::kept], history.beats.back());
   }
   return history;
@@ -113,14 +119,14 @@ void PacedCells<Exec, Real>::advance(Exec const& exec, std::int64_t steps,
 
 template <class Exec, class Real>
 CellHistory PacedCells<Exec, Real>::history(Exec const& exec, std::int64_t cell) const {
-  return detail::history_of(detail::read_one(exec, paced_, checked(cell)), steps_, protocol_.dt_ms);
+  return detail::history_of(detail::read_one(exec, paced_, checked(cell)), steps_, protocol_);
 }
 
 template <class Exec, class Real>
 std::vector<CellHistory> PacedCells<Exec, Real>::histories(Exec const& exec) const {
   std::vector<CellHistory> all;
   for (auto const& paced : detail::to_host(exec, paced_))
-    all.push_back(detail::history_of(paced, steps_, protocol_.dt_ms));
+    all.push_back(detail::history_of(paced, steps_, protocol_));
   return all;
 }
 
