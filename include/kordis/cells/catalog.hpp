@@ -45,6 +45,22 @@ class NamedModel {
     return model_->currents(state, factors);
   }
 
+  /// The same for the states' rates per ms. Empty for a model that is not pointwise.
+  std::vector<double> derivatives(std::vector<double> const& state,
+                                  std::map<std::string, double> const& factors = {}) const {
+    return model_->derivatives(state, factors);
+  }
+
+  /// A row for each cell, on the device.
+  using Table = typename Population<Exec>::SavedStates;
+
+  /// As `kordis::evaluate_currents`.
+  /// \throws InputError also for a model that is not pointwise
+  void evaluate_currents(Exec const& exec, Table const& states, Table const& factors,
+                         Table const& out) const {
+    model_->evaluate_currents(exec, states, factors, out);
+  }
+
   /// As `make_population`.
   template <class Real = double>
   std::unique_ptr<Population<Exec, Real>> population(CellOptions const& options = {},

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "kordis/cells/currents.hpp"
 #include "kordis/cells/evaluate.hpp"
 #include "kordis/cells/make_population.hpp"
 #include "kordis/cells/model_info.hpp"
@@ -21,6 +22,7 @@ class ErasedModel {
  public:
   template <class Real>
   using Cells = std::unique_ptr<Population<Exec, Real>>;
+  using Table = typename Population<Exec>::SavedStates;
 
   virtual ~ErasedModel() = default;
   virtual ModelInfo info() const = 0;
@@ -30,6 +32,13 @@ class ErasedModel {
                                        std::map<std::string, double> const& factors) const = 0;
   virtual Cells<double> population(double, CellOptions const&, CellFactors<Exec> const&) const = 0;
   virtual Cells<float> population(float, CellOptions const&, CellFactors<Exec> const&) const = 0;
+  virtual std::vector<double> derivatives(std::vector<double> const& /*state*/,
+                                          std::map<std::string, double> const& /*factors*/) const {
+    return {};
+  }
+  virtual void evaluate_currents(Exec const&, Table const&, Table const&, Table const&) const {
+    throw InputError("only a pointwise model has currents to read");
+  }
 };
 
 template <class Model, class = void>
@@ -69,6 +78,20 @@ class ErasedAs final : public ErasedModel<Exec> {
     auto const scaling = current_factors<Model>(factors);
     auto const values = evaluate_cell(model_, initial_state(model_, state), 0, &scaling).currents;
     return {values.begin(), values.end()};
+  }
+
+  std::vector<double> derivatives(std::vector<double> const& state,
+                                  std::map<std::string, double> const& factors) const override {
+    auto const scaling = current_factors<Model>(factors);
+    auto const values =
+        evaluate_cell(model_, initial_state(model_, state), 0, &scaling).derivatives;
+    return {values.begin(), values.end()};
+  }
+
+  using Table = typename ErasedModel<Exec>::Table;
+  void evaluate_currents(Exec const& exec, Table const& states, Table const& factors,
+                         Table const& out) const override {
+    kordis::evaluate_currents(exec, model_, states, factors, out);
   }
 
   std::unique_ptr<Population<Exec, double>> population(
