@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -13,9 +14,6 @@
 
 namespace kordis {
 
-template <class Exec>
-class ModelCatalog;
-
 /// A cell model that was chosen at run time.
 template <class Exec = Kokkos::DefaultExecutionSpace>
 class NamedModel {
@@ -25,7 +23,7 @@ class NamedModel {
   NamedModel(std::string name, Model const& model)
       : name_(std::move(name)), model_(std::make_shared<detail::ErasedAs<Exec, Model>>(model)) {}
 
-  /// What it is called in the catalog.
+  /// What it is called in the catalog, or by the loader of its file.
   std::string const& name() const { return name_; }
 
   /// Its names, parameters and initial state.
@@ -68,8 +66,17 @@ class NamedModel {
     return model_->population(Real{}, options, factors);
   }
 
+  /// \cond
+  static NamedModel from_erased(std::string name,
+                                std::shared_ptr<detail::ErasedModel<Exec> const> model) {
+    NamedModel named;
+    named.name_ = std::move(name);
+    named.model_ = std::move(model);
+    return named;
+  }
+  /// \endcond
+
  private:
-  friend class ModelCatalog<Exec>;
   NamedModel() = default;
 
   std::string name_;
@@ -92,10 +99,15 @@ class ModelCatalog {
   /// (model, `CellOptions`, `CellFactors`) and has a static `ModelInfo describe(model)`.
   template <template <class, class> class Kind, class Model>
   void add_population(std::string const& name, Model const& model) {
-    NamedModel<Exec> named;
-    named.name_ = name;
-    named.model_ = std::make_shared<detail::ErasedPopulation<Exec, Kind, Model>>(model);
-    insert(std::move(named));
+    insert(NamedModel<Exec>::from_erased(
+        name, std::make_shared<detail::ErasedPopulation<Exec, Kind, Model>>(model)));
+  }
+
+  /// Has `find` call `load(path)` for a name that ends in `extension`, such as ".cellml", in any
+  /// letter case.
+  void add_loader(std::string const& extension,
+                  std::function<NamedModel<Exec>(std::string const&)> load) {
+    loaders_[detail::lowercase(extension)] = std::move(load);
   }
 
   /// In the order added.
@@ -106,10 +118,15 @@ class ModelCatalog {
     return all;
   }
 
-  /// A copy of a model.
-  /// \throws InputError for an unknown name
+  /// A copy of a model, or the model of a file that has a loader.
+  /// \throws InputError for an unknown name, and whatever the loader throws
   NamedModel<Exec> find(std::string_view name) const {
-    return models_[detail::index_of("cell model", name, names())];
+    auto const known = names();
+    auto const loader =
+        loaders_.find(detail::lowercase(name.substr(std::min(name.rfind('.'), name.size()))));
+    if (loader != loaders_.end() && std::count(known.begin(), known.end(), name) == 0)
+      return loader->second(std::string(name));
+    return models_[detail::index_of("cell model", name, known)];
   }
 
  private:
@@ -122,6 +139,7 @@ class ModelCatalog {
   }
 
   std::vector<NamedModel<Exec>> models_;
+  std::map<std::string, std::function<NamedModel<Exec>(std::string const&)>> loaders_;
 };
 
 }  // namespace kordis

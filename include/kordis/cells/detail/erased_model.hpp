@@ -47,10 +47,21 @@ template <class Model>
 inline constexpr bool has_stimulus<Model, std::void_t<decltype(Model::stimulus_duration_ms)>> =
     true;
 
-template <class Exec, class Model>
+/// Compiles a model's kernels where it is erased. Those of a loaded model come when they are
+/// needed.
+struct KernelsAtHand {
+  template <class Exec, class Real, class Model>
+  std::unique_ptr<Population<Exec, Real>> population(Model const& model, CellOptions const& options,
+                                                     CellFactors<Exec> const& factors) const {
+    return make_population<Exec, Real>(model, options, factors);
+  }
+};
+
+template <class Exec, class Model, class Kernels = KernelsAtHand>
 class ErasedAs final : public ErasedModel<Exec> {
  public:
-  explicit ErasedAs(Model const& model) : model_(model) {}
+  explicit ErasedAs(Model const& model, Kernels kernels = {})
+      : model_(model), kernels_(std::move(kernels)) {}
 
   ModelInfo info() const override {
     auto const state = prepared(model_).initial_state();
@@ -70,7 +81,7 @@ class ErasedAs final : public ErasedModel<Exec> {
                                                 double value) const override {
     Model changed = model_;
     set_parameter(changed, parameter, value);
-    return std::make_shared<ErasedAs>(changed);
+    return std::make_shared<ErasedAs>(changed, kernels_);
   }
 
   std::vector<double> currents(std::vector<double> const& state,
@@ -97,16 +108,17 @@ class ErasedAs final : public ErasedModel<Exec> {
   std::unique_ptr<Population<Exec, double>> population(
       double /*precision*/, CellOptions const& options,
       CellFactors<Exec> const& factors) const override {
-    return make_population<Exec, double>(model_, options, factors);
+    return kernels_.template population<Exec, double>(model_, options, factors);
   }
   std::unique_ptr<Population<Exec, float>> population(
       float /*precision*/, CellOptions const& options,
       CellFactors<Exec> const& factors) const override {
-    return make_population<Exec, float>(model_, options, factors);
+    return kernels_.template population<Exec, float>(model_, options, factors);
   }
 
  private:
   Model model_;
+  Kernels kernels_;
 };
 
 template <class Exec, template <class, class> class Kind, class Model>
