@@ -21,6 +21,8 @@ struct Upstrokes {
 template <class Real>
 struct ActivationWatch {
   static constexpr std::int64_t cell_range = std::int64_t{1} << 31U;
+  /// For so long after an upstroke, a dip may be the notch between its spike and its dome.
+  static constexpr double notch_ms = 50;
 
   Real* before = nullptr;  ///< null for a watch that is off
   double* table = nullptr;
@@ -33,6 +35,7 @@ struct ActivationWatch {
   int room = 0;
   Real high = 0;
   Real low = 0;
+  Real const* stimulus = nullptr;  ///< each cell's current in this step, or null for none
 
   KORDIS_INLINE void operator()(std::int64_t cell, Real v) const {
     if (before == nullptr) return;
@@ -58,9 +61,15 @@ struct ActivationWatch {
       at(Upstrokes::latest_ms) = crossing_ms(high);
       if (k < room) at(Upstrokes::activation(k)) = crossing_ms(high);
     }
-    // A notch in the plateau is no new upstroke; but in fast reentry a cell may never reach `low`.
+    // In fast reentry a cell may never reach `low`, so halfway is enough for a new upstroke. But a
+    // notch can be as deep: unless a pulse drives the cell, a dip must be deeper the sooner it is.
     Real const middle = (high + low) / 2;
-    if (v < middle && old >= middle) at(Upstrokes::excited) = 0;
+    if (v < middle && at(Upstrokes::excited) != 0) {
+      bool const is_driven = span_ms == 0 || (stimulus != nullptr && stimulus[cell] != 0);
+      double const age_ms = static_cast<double>(steps) * dt_ms - at(Upstrokes::latest_ms);
+      if (is_driven || v < low || v < low + (middle - low) * (age_ms / notch_ms))
+        at(Upstrokes::excited) = 0;
+    }
     if (v < low && old >= low) {
       int const k = static_cast<int>(at(Upstrokes::count)) - 1;
       if (k >= 0 && k < room && !(at(Upstrokes::repolarisation(k)) >= 0))
@@ -116,8 +125,9 @@ class ActivationRecorder {
     alarm_(0) = 0;
   }
 
-  /// For the voltages after `steps` steps.
-  ActivationWatch<Real> watch(std::int64_t steps, double dt_ms, double span_ms) const {
+  /// For the voltages after `steps` steps, the last of which had these currents, if any.
+  ActivationWatch<Real> watch(std::int64_t steps, double dt_ms, double span_ms,
+                              Array<Real const, Exec> const& stimulus = {}) const {
     return {device_pointer<Exec>(before_),
             device_pointer<Exec>(table_),
             static_cast<std::int64_t>(table_.stride(1)),
@@ -128,7 +138,8 @@ class ActivationRecorder {
             span_ms,
             kept(),
             activation_,
-            repolarisation_};
+            repolarisation_,
+            device_pointer<Exec>(stimulus)};
   }
 
   /// For voltages that were set, and not stepped to.
