@@ -61,15 +61,24 @@ void keep_marked(Exec const& exec, Tets const& tets, Marks const& marks,
                  Selection<Exec> const& selection);
 
 /// Keeps the points at which `field` (n) is from `low` to `high`, and the tets at whose centre it
-/// is. Both ends reach 1e-4 further, as a ventricular coordinate has a solver's error. NaN is in no
-/// range. Not collective.
+/// is. Both ends reach `slack` further, by default the solver's error in a ventricular coordinate.
+/// NaN is in no range. Not collective.
 /// \throws InputError if the extents do not fit the selection
 template <class Exec, class Tets, class Field>
 void keep_in_range(Exec const& exec, Tets const& tets, Field const& field, double low, double high,
-                   Selection<Exec> const& selection);
+                   Selection<Exec> const& selection, double slack = 1e-4);
 
-/// The same for an angle that rises from `from_deg` to `to_deg`, and may wrap round, as 330 to 30
-/// does. `angles` is (n) in degrees, or (n, 2) with a multiple of their cosines and sines.
+/// Keeps the tets whose entry in `field` (m) is from `low` to `high`, and the corners of such tets
+/// on any rank. Collective, and allocates.
+/// \throws InputError on all ranks if the extents do not fit the selection
+template <class Exec, class Tets, class Field>
+void keep_tets_in_range(Exec const& exec, Tets const& tets, Partition const& partition,
+                        Field const& field, double low, double high,
+                        Selection<Exec> const& selection);
+
+/// As `keep_in_range`, for an angle that rises from `from_deg` to `to_deg`, and may wrap round, as
+/// 330 to 30 does. `angles` is (n) in degrees, or (n, 2) with a multiple of their cosines and
+/// sines.
 template <class Exec, class Tets, class Angles>
 void keep_in_sector(Exec const& exec, Tets const& tets, Angles const& angles, double from_deg,
                     double to_deg, Selection<Exec> const& selection);

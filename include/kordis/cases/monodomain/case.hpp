@@ -15,7 +15,7 @@
 
 namespace kordis::cases {
 
-// These three are not nested in the case, as Clang could not then `emplace()` an optional of one.
+// These four are not nested in the case, as Clang could not then `emplace()` an optional of one.
 
 /// The pacing of one cell, whose last state all then start from.
 struct Prepace {
@@ -37,6 +37,15 @@ struct Conduction {
   Point sigma_S_per_m = TissueProperties{}.sigma_S_per_m;  ///< the conductivities
   /// If given, conductivities are tuned to these instead. Each is from 0.01 to 10.
   std::optional<Point> velocity_mm_per_ms;
+};
+
+/// How a modifier's strength varies: in a straight line from 0 to 1, and level beyond.
+struct Grading {
+  /// "x", "y" or "z" in mm, "distance" in mm from the place's `center_mm`, "wall_depth",
+  /// "apicobasal", or the name of an array of the mesh.
+  std::string by;
+  double from = 0;  ///< the value at which the modifier does nothing
+  double to = 1;    ///< the value at which it has its whole effect
 };
 
 /// All that a run of tissue needs, as plain data. Fill it in, or get it from
@@ -92,6 +101,8 @@ struct MonodomainCase {
     std::optional<Range> rotational_deg;       ///< may wrap round, as 330 to 30 does
     std::vector<int> aha_segments;             ///< in one of these, from 1 to 17
     Ventricle ventricle = Ventricle::both;     ///< in this one
+    /// Where each of these arrays of the mesh, at points or in tets, is in its range.
+    std::map<std::string, Range> ranges = {};
   };
 
   /// Tissue that differs. Where regions overlap, later ones win, but scar stays scar.
@@ -105,6 +116,21 @@ struct MonodomainCase {
     double fibrosis = 0;          ///< the share of elements that become scar at random, from 0 to 1
     int fibrosis_seed = 0;        ///< of that pattern
     double fibrosis_size_mm = 0;  ///< above 0, whole cubes of this side go
+  };
+
+  /// A drug or a disease. It multiplies whatever cells and conductivities its place has, after
+  /// tuning. Modifiers that overlap multiply.
+  struct Modifier {
+    std::string name;                     ///< for messages; empty for "modifier 1" and so on
+    Place where;                          ///< everywhere, if nothing is given
+    std::map<std::string, double> scale;  ///< factors on currents, by name
+    Point sigma_scale = {1, 1, 1};  ///< factors on the conductivities along fiber, sheet and normal
+    std::map<std::string, double> ic50;  ///< the dose that halves each current, by name
+    std::map<std::string, double> hill;  ///< Hill coefficients for these; 1 if left out
+    std::filesystem::path drug_table;    ///< or a file with the IC50s of drugs
+    std::string drug;                    ///< the one to take from it
+    std::optional<double> dose;          ///< in the unit of the IC50s, which need it
+    std::optional<Grading> grade;        ///< or else it has its whole effect in all its place
   };
 
   /// Pacing at one site.
@@ -165,16 +191,17 @@ struct MonodomainCase {
     std::filesystem::path from;         ///< branches from this one, with or without a folder
   };
 
-  Mesh mesh;                           ///< where the tissue is
-  Tissue tissue;                       ///< what it is made of
-  std::vector<Region> regions;         ///< where it differs
-  std::vector<Stimulus> stimuli;       ///< how it is paced
-  Solver solver;                       ///< how it is run
-  std::vector<NamedPoint> probes;      ///< where the voltage is traced
-  std::vector<NamedPoint> electrodes;  ///< RA, LA, LL and V1 to V6 give the twelve leads
-  Ecg ecg;                             ///< for the electrodes
-  Output output;                       ///< what is recorded
-  Checkpoint checkpoint;               ///< when the state is saved
+  Mesh mesh;                             ///< where the tissue is
+  Tissue tissue;                         ///< what it is made of
+  std::vector<Region> regions;           ///< where it differs
+  std::vector<Stimulus> stimuli;         ///< how it is paced
+  Solver solver;                         ///< how it is run
+  std::vector<NamedPoint> probes;        ///< where the voltage is traced
+  std::vector<NamedPoint> electrodes;    ///< RA, LA, LL and V1 to V6 give the twelve leads
+  Ecg ecg;                               ///< for the electrodes
+  Output output;                         ///< what is recorded
+  Checkpoint checkpoint;                 ///< when the state is saved
+  std::vector<Modifier> modifiers = {};  ///< drugs and disease
 };
 
 }  // namespace kordis::cases

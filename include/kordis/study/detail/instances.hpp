@@ -9,7 +9,6 @@
 #include "kordis/study/detail/schemes.hpp"
 #include "kordis/study/regions.hpp"
 #include "kordis/study/velocity_tuning.hpp"
-#include "kordis/study/verdict.hpp"
 
 #ifdef KORDIS_COMPILED
 
@@ -21,7 +20,6 @@ namespace kordis::detail::usual {
 
 using Exec = DefaultExec const&;
 using Points = Rows<double, 3, DefaultExec> const&;
-using Positions = Rows<double const, 3, DefaultExec> const&;
 using Tets = Rows<std::int32_t, 4, DefaultExec> const&;
 using Field = Array<double, DefaultExec> const&;
 using Angles = Rows<double, 2, DefaultExec> const&;
@@ -29,7 +27,6 @@ using Marks = Array<std::uint8_t, DefaultExec> const&;
 using Labels = Array<std::int32_t, DefaultExec> const&;
 using Wanted = std::vector<int> const&;
 using Selected = Selection<DefaultExec> const&;
-using Record = TissueUpstrokes<DefaultExec> const&;
 using OnTets = TissueOnTets<DefaultExec> const&;
 using OnGrid = TissueOnGrid<DefaultExec> const&;
 using Options = SchemeOptions<DefaultExec> const&;
@@ -60,7 +57,7 @@ KORDIS_STUDY_INSTANCE void keep_marked(
     detail::usual::Exec, detail::usual::Tets, detail::usual::Marks, detail::usual::Selected);
 KORDIS_STUDY_INSTANCE void keep_in_range(
     detail::usual::Exec, detail::usual::Tets, detail::usual::Field, double, double,
-    detail::usual::Selected);
+    detail::usual::Selected, double);
 KORDIS_STUDY_INSTANCE void keep_in_sector(
     detail::usual::Exec, detail::usual::Tets, detail::usual::Angles, double, double,
     detail::usual::Selected);
@@ -87,16 +84,6 @@ KORDIS_STUDY_INSTANCE void remove_cells_in_scar(
 KORDIS_STUDY_INSTANCE CableSpacings cable_spacings(
     detail::usual::Exec, Communicator const&, detail::usual::Points, detail::usual::Tets,
     detail::usual::Points, detail::usual::Points);
-
-KORDIS_STUDY_INSTANCE PacingSite<detail::DefaultExec> pacing_site(
-    detail::usual::Exec, Communicator const&, detail::usual::Positions, detail::usual::Marks,
-    double);
-KORDIS_STUDY_INSTANCE std::optional<bool> is_captured(
-    detail::usual::Exec, Communicator const&, detail::usual::Record,
-    PacingSite<detail::DefaultExec> const&, double, double, double);
-KORDIS_STUDY_INSTANCE Verdict judge_rhythm(
-    detail::usual::Exec, Communicator const&, detail::usual::Record,
-    std::vector<JudgedPulse> const&, double);
 
 namespace detail {
 

@@ -211,17 +211,35 @@ void keep_marked(Exec const& exec, Tets const& tets, Marks const& marks,
 
 template <class Exec, class Tets, class Field>
 void keep_in_range(Exec const& exec, Tets const& tets, Field const& field, double low, double high,
-                   Selection<Exec> const& selection) {
+                   Selection<Exec> const& selection, double slack) {
   using namespace detail;
   static_assert(usable_views<Exec, 1, Field>);
   require_extent("field", field, 0, length(selection.points));
   narrow_selection(
       exec, "kordis::study::keep_in_range", tets, selection,
       KOKKOS_LAMBDA(CornerList const& corners) {
-        constexpr double solver_error = 1e-4;
         double const value = corners.mean(field);
-        return value >= low - solver_error && value <= high + solver_error;
+        return value >= low - slack && value <= high + slack;
       });
+}
+
+template <class Exec, class Tets, class Field>
+void keep_tets_in_range(Exec const& exec, Tets const& tets, Partition const& partition,
+                        Field const& field, double low, double high,
+                        Selection<Exec> const& selection) {
+  using namespace detail;
+  static_assert(usable_views<Exec, 1, Field>);
+  check_collectively(partition.communicator(),
+                     [&] { require_extent("field", field, 0, length(tets)); });
+  auto const inside =
+      uninitialized<Array<std::int32_t, Exec>>(exec, "kordis::study::inside", length(field));
+  Kokkos::parallel_for(
+      "kordis::study::keep_tets_in_range", range(exec, length(field)),
+      KOKKOS_LAMBDA(std::int64_t e) {
+        auto const value = static_cast<double>(field(e));
+        inside(e) = value >= low && value <= high ? 1 : 0;
+      });
+  keep_tagged(exec, tets, partition, inside, {1}, selection);
 }
 
 template <class Exec, class Tets, class Angles>

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <map>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -17,6 +18,7 @@ struct CaseSource {
   Path file;
   /// From a member's path, such as "regions[0].fibrosis", to "case.toml:7: region.fibrosis".
   std::map<std::string, std::string> origins;
+  std::set<std::string> written;  ///< the paths of the members that the file gives
   std::vector<Path> other_inputs;
   cases::Summary settings;  ///< every value that was read, or whose default was taken
 
@@ -38,6 +40,7 @@ class CaseMember {
   }
 
   bool is_in_memory() const { return source_->file.empty(); }
+  bool is_written() const { return source_->written.count(path_) > 0; }
   std::string const& path() const { return path_; }
   std::string name() const {
     auto const found = source_->origins.find(path_);

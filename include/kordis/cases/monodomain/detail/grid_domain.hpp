@@ -5,7 +5,7 @@
 
 #include "kordis/cases/monodomain/detail/domain.hpp"
 #include "kordis/cases/monodomain/detail/grid_output.hpp"
-#include "kordis/cases/monodomain/detail/labelling.hpp"
+#include "kordis/cases/monodomain/detail/grid_places.hpp"
 #include "kordis/cases/monodomain/detail/map_pictures.hpp"
 #include "kordis/core/detail/require.hpp"
 
@@ -17,32 +17,6 @@ inline double grid_nodes(TissueBox const& box) {
   throw InputError(text("the grid would have ", nodes, " nodes, and the limit is ", max_mesh_items,
                         "; use a larger spacing"));
 }
-
-/// A grid for `label_domain`.
-template <class Exec>
-struct GridPlaces {
-  using Labels = Array<std::int32_t, Exec>;
-
-  Exec const& exec;
-  GridBlock const& block;
-
-  Partition const& partition() const { return block.partition(); }
-  std::int64_t elements() const { return partition().local_points(); }
-
-  Selection<Exec> select(CasePlan::Place const& place, bool with_elements) const {
-    auto selection = select_all(exec, block);
-    if (!with_elements) selection.elements = {};
-    keep_in_shapes(exec, *place.given, selection, block);
-    return selection;
-  }
-  void scar(typename Selection<Exec>::Marks const& marks, Fibrosis const& fibrosis,
-            Labels const& conduction) const {
-    add_fibrosis(exec, block, marks, fibrosis, conduction);
-  }
-  void remove_cells(Labels const& conduction, Labels const& cells) const {
-    remove_cells_in_scar(exec, block, conduction, cells);
-  }
-};
 
 template <class Exec>
 class GridDomain final : public TissueDomain<Exec> {

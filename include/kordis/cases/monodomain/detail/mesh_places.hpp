@@ -50,9 +50,47 @@ inline io::DataArray listed_vertices(io::MeshData const& data, CasePlan::Place c
   return listed;
 }
 
-/// Turns what places need of `data` into arrays that survive refinement, and drops the rest.
+/// What `keep_for_places` calls an array that a place has a range of.
+inline std::string ranged_array(std::string const& name) { return "range " + name; }
+/// The same for one that grades a modifier.
+inline std::string grading_array(std::string const& name) { return "grade " + name; }
+
+struct FoundArray {
+  io::DataArray const* array;
+  bool is_in_tets;
+};
+
+/// An array of one component. One at points goes before one of that name in tets.
+inline FoundArray find_array(io::MeshData const& data, std::string const& name) {
+  std::vector<std::string> names;
+  std::vector<FoundArray> arrays;
+  for (auto const* const list : {&data.point_data, &data.cell_data}) {
+    for (auto const& [own, array] : *list) {
+      if (array.components != 1) {
+        if (own != name) continue;
+        throw InputError(text("the array '", name, "' has ", array.components,
+                              " components, and must have one"));
+      }
+      names.push_back(own);
+      arrays.push_back({&array, list == &data.cell_data});
+    }
+  }
+  bool const is_depth = lowercase(name) == "wall_depth" && data.point_data.count(name) == 0;
+  if (names.empty()) throw InputError(text("has no array '", name, "', nor any other"));
+  return arrays[index_of("array", is_depth ? "transmural" : name, names)];
+}
+
+/// Turns what places and grades need of `data` into arrays that survive refinement, and drops the
+/// rest.
 inline void keep_for_places(io::MeshData& data, CasePlan const& plan) {
   std::map<std::string, io::DataArray> kept;
+  std::map<std::string, io::DataArray> kept_in_tets;
+  auto const keep_array = [&](CaseMember const& at, std::string const& name,
+                              std::string const& as) -> io::DataArray& {
+    auto const found =
+        with_context(at.name() + ": " + plan.mesh_name(), [&] { return find_array(data, name); });
+    return (found.is_in_tets ? kept_in_tets : kept)[as] = *found.array;
+  };
   auto const keep = [&](CasePlan::Place const& place) {
     auto const& where = *place.given;
     auto const array = [&](char const* name) -> io::DataArray const& {
@@ -73,10 +111,19 @@ inline void keep_for_places(io::MeshData& data, CasePlan const& plan) {
     }
     if (auto const name = list_array(place); !name.empty())
       kept[name] = listed_vertices(data, place);
+    for (auto const& entry : where.ranges)
+      keep_array(place.at / "ranges" / entry.first, entry.first, ranged_array(entry.first));
   };
   for (auto const& region : plan.regions) keep(region.where);
   for (auto const& stimulus : plan.stimuli) keep(stimulus.where);
+  for (auto const& modifier : plan.modifiers) {
+    keep(modifier.where);
+    auto const& grade = modifier.given->grade;
+    if (grade && position_grade(*grade) < 0)
+      keep_array(modifier.at / "grade.by", grade->by, grading_array(grade->by)).is_integer = false;
+  }
   data.point_data = std::move(kept);
+  data.cell_data = std::move(kept_in_tets);
 }
 
 inline std::vector<int> tags_named(TetMesh const& mesh, std::vector<std::string> const& names) {

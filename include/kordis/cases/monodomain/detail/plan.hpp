@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
 #include <string>
@@ -21,7 +22,21 @@ inline bool needs_tets(MonodomainCase::Place const& where) {
   return !where.tags.empty() || !where.surfaces.empty() || !where.vertices.empty() ||
          !where.vertex_numbers.empty() || where.wall_depth || where.apicobasal ||
          where.rotational_deg || !where.aha_segments.empty() ||
-         where.ventricle != MonodomainCase::Ventricle::both;
+         where.ventricle != MonodomainCase::Ventricle::both || !where.ranges.empty();
+}
+
+inline bool is_everywhere(MonodomainCase::Place const& where) {
+  return !where.box_mm && !where.center_mm && !needs_tets(where);
+}
+
+/// What a modifier can be graded by without an array: the three axes, and then a distance.
+inline constexpr std::array position_grades{"x", "y", "z", "distance"};
+
+/// A place in that list, or -1 for an array.
+inline int position_grade(cases::Grading const& grading) {
+  auto const* const found =
+      std::find(position_grades.begin(), position_grades.end(), lowercase(grading.by));
+  return found == position_grades.end() ? -1 : static_cast<int>(found - position_grades.begin());
 }
 
 inline bool is_flat(MonodomainCase::Mesh const& mesh) {
@@ -62,6 +77,15 @@ struct CasePlan {
     int cells = 0;  ///< 0 leaves them as they are, and so for `conduction`
     int conduction = 0;
   };
+  struct Modifier {
+    std::string name;
+    CaseMember at;
+    Place where;
+    MonodomainCase::Modifier const* given;
+
+    bool is_uniform() const { return is_everywhere(given->where) && !given->grade; }
+    bool scales_conductivities() const { return given->sigma_scale != Point{1, 1, 1}; }
+  };
   struct Stimulus {
     std::string name;
     Place where;
@@ -72,9 +96,10 @@ struct CasePlan {
   CaseSource const& source;
   SchemeTraits scheme;
   MonodomainOptions stepping;
-  std::vector<Cells> cells;             ///< those of the tissue first, and then regions'
-  std::vector<Conduction> conductions;  ///< the same
+  std::vector<Cells> cells;             ///< the tissue's, then regions', then any for tuning alone
+  std::vector<Conduction> conductions;  ///< the tissue's, and then regions'
   std::vector<Region> regions;
+  std::vector<Modifier> modifiers;
   std::vector<Stimulus> stimuli;
 
   CasePlan(MonodomainCase const& valid, CaseSource const& from)
@@ -95,6 +120,13 @@ struct CasePlan {
       if (one.conduction) region.conduction = add(*one.conduction, at, region.name, region.cells);
       regions.push_back(region);
     }
+    for (auto const& one : given.modifiers) {
+      auto const at = member("modifiers")[modifiers.size()];
+      modifiers.push_back({one.name.empty() ? text("modifier ", modifiers.size() + 1) : one.name,
+                           at,
+                           {at / "where", &one.where},
+                           &one});
+    }
     for (auto const& one : given.stimuli) {
       stimuli.push_back({one.name.empty() ? text("stimulus ", stimuli.size()) : one.name,
                          {member("stimuli")[stimuli.size()] / "where", &one.where},
@@ -106,7 +138,10 @@ struct CasePlan {
 
   bool is_box() const { return given.mesh.box_mm.has_value(); }
   bool is_on_grid() const { return is_box() && scheme.uses_grid(*given.mesh.box_mm); }
-  bool scales_conductivities() const { return false; }
+  bool scales_conductivities() const {
+    return std::any_of(modifiers.begin(), modifiers.end(),
+                       [](auto const& one) { return one.scales_conductivities(); });
+  }
   bool has_cells_in_tets() const { return scheme.has(SchemeTraits::cells_are_tets); }
 
   /// For messages about what the mesh holds.
@@ -132,7 +167,9 @@ struct CasePlan {
   /// Whether any conductivity differs between two of fiber, sheet and normal.
   bool tells_apart(int a, int b) const {
     return std::any_of(conductions.begin(), conductions.end(),
-                       [&](auto const& one) { return one.given()[a] != one.given()[b]; });
+                       [&](auto const& one) { return one.given()[a] != one.given()[b]; }) ||
+           std::any_of(given.modifiers.begin(), given.modifiers.end(),
+                       [&](auto const& one) { return one.sigma_scale[a] != one.sigma_scale[b]; });
   }
 
   TissueProperties tissue_with(Point const& sigma_S_per_m) const {
@@ -163,6 +200,7 @@ struct CasePlan {
     auto all = source.other_inputs;
     all.insert(all.end(), {source.file, given.mesh.file});
     for (auto const& one : cells) all.push_back(one.choice.initial_state);
+    for (auto const& one : given.modifiers) all.push_back(one.drug_table);
     return all;
   }
 

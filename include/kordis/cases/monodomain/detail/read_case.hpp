@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kordis/cases/detail/case_file.hpp"
+#include "kordis/cases/monodomain/detail/read_modifiers.hpp"
 #include "kordis/cases/monodomain/detail/read_outputs.hpp"
 #include "kordis/cases/monodomain/detail/read_tissue.hpp"
 #include "kordis/cases/monodomain/detail/validation.hpp"
@@ -88,8 +89,8 @@ inline MonodomainCase parse_monodomain_case(std::string const& content, Path con
   auto const document = parse_case(content, file.string(), overrides);
   source.file = file;
   CaseTable const root(&document, "", file.string(),
-                       {"mesh", "tissue", "region", "solver", "stimulus", "probes", "electrodes",
-                        "ecg", "output", "checkpoint"},
+                       {"mesh", "tissue", "region", "modifier", "solver", "stimulus", "probes",
+                        "electrodes", "ecg", "output", "checkpoint"},
                        source.settings);
   MonodomainCase out;
   out.mesh = read_mesh_table(root, source);
@@ -97,6 +98,7 @@ inline MonodomainCase parse_monodomain_case(std::string const& content, Path con
   validate_mesh(out.mesh, {source, "mesh"});
   out.tissue = read_tissue_table(root, source);
   read_regions(root, out, source);
+  read_modifiers(root, out, source);
   read_solver_table(root, out, source);
   read_stimuli(root, out, source);
   out.probes = read_points(root, "probes", source);

@@ -2,7 +2,10 @@
 
 // The tables of a case that describe the tissue and its pacing.
 
+#include <algorithm>
+#include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "kordis/cases/detail/case_table.hpp"
@@ -16,8 +19,8 @@ namespace kordis::detail {
 using cases::MonodomainCase;
 
 inline CaseTable::Keys const place_keys{
-    "box_mm",     "center_mm",  "radius_mm",      "tags",         "surfaces", "vertices",
-    "wall_depth", "apicobasal", "rotational_deg", "aha_segments", "ventricle"};
+    "box_mm",     "center_mm",  "radius_mm",      "tags",         "surfaces",  "vertices",
+    "wall_depth", "apicobasal", "rotational_deg", "aha_segments", "ventricle", "ranges"};
 inline CaseTable::Keys const cell_keys{"model", "scale", "parameters", "initial_state", "prepace"};
 inline CaseTable::Keys const conduction_keys{"sigma_S_per_m", "velocity_mm_per_ms"};
 
@@ -33,7 +36,11 @@ inline CaseTable::Keys all_keys(std::vector<CaseTable::Keys> const& lists) {
 inline void note_origins(CaseSource& source, std::string const& path, CaseTable const& table,
                          CaseTable::Keys const& keys) {
   source.origins[path] = table.place();
-  for (auto const key : keys) source.origins[text(path, ".", key)] = table.place(key);
+  for (auto const key : keys) {
+    std::string const member = path + "." + std::string(key);
+    source.origins[member] = table.place(key);
+    if (table.has(key)) source.written.insert(member);
+  }
 }
 
 /// No member takes -1, so validation names the range of a number that is no `int`.
@@ -86,6 +93,13 @@ inline MonodomainCase::Place read_place(CaseTable const& table, std::string cons
     bool const is_left = table.choice("ventricle", std::array{"left", "right"}) == 0;
     where.ventricle = is_left ? MonodomainCase::Ventricle::left : MonodomainCase::Ventricle::right;
   }
+  if (table.has("ranges")) {
+    auto const ranges = table.table("ranges");
+    for (auto const& array : ranges.keys()) {
+      source.origins[text(owner, ".where.ranges.", array)] = ranges.place(array);
+      where.ranges[array] = read_range(ranges, array).value_or(MonodomainCase::Range{});
+    }
+  }
   return where;
 }
 
@@ -94,16 +108,31 @@ inline MonodomainCase::Place read_place(CaseTable const& table, std::string cons
 inline cases::TissueCells read_cells(CaseTable const& table, cases::TissueCells cells,
                                      std::string const& owner, CaseSource& source) {
   note_origins(source, owner + ".cells", table, cell_keys);
-  std::string const model = table.string("model", cells.model);
-  auto const family = [](std::string const& name) {
-    return lowercase(name.substr(0, name.find('-')));
+  std::string model = table.string("model", cells.model);
+  auto const is_file = [](std::string const& name) {
+    return lowercase(Path(name).extension().string()) == ".cellml";
+  };
+  if (table.has("model") && is_file(model)) model = table.path("model").string();
+  auto const family = [&](std::string const& name) {
+    return is_file(name) ? name : lowercase(name.substr(0, name.find('-')));
   };
   if (family(model) != family(cells.model)) cells.scale = cells.parameters = {};
-  if (lowercase(model) != lowercase(cells.model)) cells.initial_state.clear();
+  if (is_file(model) ? model != cells.model : lowercase(model) != lowercase(cells.model))
+    cells.initial_state.clear();
   cells.model = model;
-  for (auto const& [name, value] : table.named_numbers("scale")) cells.scale[name] = value;
-  for (auto const& [name, value] : table.named_numbers("parameters"))
-    cells.parameters[name] = value;
+  // Only a generated model can have names that differ in letter case alone.
+  auto const take = [&](char const* key, std::map<std::string, double>& values) {
+    auto own = table.named_numbers(key);
+    for (auto const& inherited : values) {
+      auto const is_same = [&](auto const& one) {
+        return !is_file(model) && lowercase(one.first) == lowercase(inherited.first);
+      };
+      if (std::none_of(own.begin(), own.end(), is_same)) own.insert(inherited);
+    }
+    values = std::move(own);
+  };
+  take("scale", cells.scale);
+  take("parameters", cells.parameters);
   if (table.has("initial_state")) cells.initial_state = table.path("initial_state");
   if (table.has("prepace")) {
     CaseTable::Keys const keys{"beats", "bcl_ms"};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -8,7 +9,9 @@
 
 #include "kordis/cases/monodomain/detail/any_tissue.hpp"
 #include "kordis/cases/monodomain/detail/case_checks.hpp"
+#include "kordis/cases/monodomain/detail/cell_modifiers.hpp"
 #include "kordis/cases/monodomain/detail/domain.hpp"
+#include "kordis/cases/monodomain/detail/lost_settings.hpp"
 #include "kordis/cases/monodomain/detail/step_check.hpp"
 #include "kordis/cases/monodomain/detail/tuning.hpp"
 #include "kordis/cases/monodomain/options.hpp"
@@ -29,6 +32,8 @@ class TissueSetup {
       for (auto const& cells : plan_.cells)
         cells_.push_back(with_context(cells.at.name(),
                                       [&] { return choose_cells(offered.models, cells.choice); }));
+      warn_of_tuned_scalings(offered.models);
+      apply_uniform_modifiers();
       with_context(plan_.source.in_file("[solver]"), [&] {
         normalized_shares(settings().rank_shares, comm_.size());
         if (!offered.solver) index_of("linear solver", settings().linear_solver, std::array{"pcg"});
@@ -37,6 +42,8 @@ class TissueSetup {
       });
     });
     warn_of_uneven_spacing(plan_.given.mesh, reporter_);
+    warn_of_idle_keys(plan_, reporter_);
+    warn_of_hidden_scalings(plan_, reporter_);
   }
 
   /// In the order of the plan's.
@@ -45,6 +52,7 @@ class TissueSetup {
   void tune(TissueDomain<Exec> const& domain) {
     check_time_step(exec_, comm_, plan_, cells_, reporter_, summary_);
     tune_conductions(exec_, comm_, plan_, domain, cells_, reporter_, summary_);
+    if (comm_.rank() == 0) warn_of_thin_fronts();
   }
 
   /// Once only.
@@ -55,13 +63,61 @@ class TissueSetup {
  private:
   MonodomainCase::Solver const& settings() const { return plan_.given.solver; }
 
+  void warn_of_tuned_scalings(ModelCatalog<Exec> const& catalog) const {
+    for (auto const& conduction : plan_.conductions) {
+      if (!conduction.velocity_mm_per_ms || comm_.rank() != 0) continue;
+      warn_of_cancelled_scalings(exec_, plan_, conduction, cells_[conduction.cells],
+                                 catalog.find(plan_.cells[conduction.cells].choice.model),
+                                 reporter_);
+    }
+  }
+
+  /// Tuning keeps copies of the cells as they were.
+  void apply_uniform_modifiers() {
+    modifiers_ = std::make_unique<CellModifiers<Exec>>(plan_, cells_);
+    if (!modifiers_->any_is_uniform()) return;
+    std::map<int, int> copies;
+    for (auto& conduction : plan_.conductions) {
+      if (!conduction.velocity_mm_per_ms) continue;
+      auto const [copy, is_new] = copies.try_emplace(conduction.cells, cells_.size());
+      if (is_new) {
+        plan_.cells.push_back(plan_.cells[conduction.cells]);
+        cells_.push_back(cells_[conduction.cells]);
+      }
+      conduction.cells = copy->second;
+    }
+    modifiers_->apply_uniform(cells_);
+  }
+
+  /// Poorer coupling narrows the front, which the mesh may then no longer resolve.
+  void warn_of_thin_fronts() const {
+    double const edge_mm = summary_["mean_edge_mm"].template get<double>();
+    auto const front_mm = [&](Point const& scale) {
+      auto const d = diffusivities(plan_.real_tissues().front());
+      return front_width_mm(std::min({d.x * scale[0], d.y * scale[1], d.z * scale[2]}));
+    };
+    for (auto const& modifier : plan_.modifiers) {
+      double const scaled_mm = front_mm(modifier.given->sigma_scale);
+      if (scaled_mm >= front_mm({1, 1, 1}) || edge_mm <= 3 * scaled_mm) continue;
+      reporter_.warning(text("the mesh is coarse for ", modifier.name, ": its mean edge of ",
+                             edge_mm,
+                             " mm is over three times the width of the front there, so conduction "
+                             "slows more than it should, and may block. Refine it"));
+    }
+  }
+
   template <class Real>
   std::unique_ptr<Population<Exec, Real>> make_cells(TissueDomain<Exec> const& domain,
                                                      Diffusion<Exec, Real> const& diffusion) const {
     std::vector<std::unique_ptr<Population<Exec, Real>>> parts;
-    parts.reserve(cells_.size());
-    for (auto const& cells : cells_)
-      parts.push_back(cells.model.template population<Real>(cells.options));
+    for (std::size_t k = 0; k < modifiers_->kinds(); ++k) {
+      parts.push_back(cells_[k].model.template population<Real>(
+          cells_[k].options, modifiers_->factors(exec_, diffusion, domain.labels(), k)));
+    }
+    if (!plan_.modifiers.empty()) {
+      modifiers_->report(comm_, to_host(exec_, diffusion.scheme().layout().item_of_cell),
+                         domain.labels(), cells_, reporter_, summary_);
+    }
     auto const& labels = domain.labels().cells;
     bool const is_mixed =
         std::any_of(labels.begin(), labels.end(), [](auto label) { return label != 0; });
@@ -108,6 +164,7 @@ class TissueSetup {
   cases::Reporter const& reporter_;
   cases::Summary& summary_;
   std::vector<ChosenCells<Exec>> cells_;
+  std::unique_ptr<CellModifiers<Exec>> modifiers_;
   std::optional<LinearSolver<Exec>> solver_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <numeric>
 #include <string>
@@ -48,7 +49,22 @@ class TetPlaces {
     }
     if (auto const segments = segments_of(where); !segments.empty())
       keep_labelled(exec_, tets, upload(scatter("aha_segment")), segments, selection);
+    for (auto const& [name, ends] : where.ranges) keep_range(ranged_array(name), ends, selection);
     return selection;
+  }
+
+  /// By the array `by`, unless `coordinate` is one.
+  void grade(std::string const& by, PositionCoordinate const& coordinate, Grade const& how,
+             Strengths<Exec> const& strengths) const {
+    if (coordinate.which >= 0)
+      return grade_by_position(exec_, mesh_.points, mesh_.tets, coordinate, how, strengths);
+    auto const name = grading_array(by);
+    if (is_in_tets(name)) {
+      grade_by_tet_field(exec_, mesh_.tets, partition(), upload(scatter_in_tets(name)), how,
+                         strengths);
+    } else {
+      grade_by_field(exec_, mesh_.tets, upload(scatter(name)), how, strengths);
+    }
   }
 
   void scar(Marks const& marks, Fibrosis const& fibrosis, Labels const& conduction) const {
@@ -77,6 +93,39 @@ class TetPlaces {
       on_root(comm, [&] { marks = on_surfaces(whole_.mesh, where.surfaces); });
       keep_marked(exec_, mesh_.tets, upload(mesh_.point_plan.scatter(marks)), selection);
     }
+  }
+
+  void keep_range(std::string const& name, MonodomainCase::Range const& ends,
+                  Selection<Exec> const& selection) const {
+    // Many files hold floats, in which 0.4 is a little over 0.4.
+    constexpr double rounding = 1e-7;
+    double const low = ends[0] - rounding * std::abs(ends[0]);
+    double const high = ends[1] + rounding * std::abs(ends[1]);
+    if (is_in_tets(name)) {
+      return keep_tets_in_range(exec_, mesh_.tets, partition(), upload(scatter_in_tets(name)), low,
+                                high, selection);
+    }
+    auto values = scatter(name);
+    auto const found = whole_.point_data.find(name);
+    if (!on_any_rank(found != whole_.point_data.end() && found->second.is_integer))
+      return keep_in_range(exec_, mesh_.tets, upload(values), low, high, selection, 0);
+    // The mean of two labels may be a third.
+    for (double& value : values) value = value >= low && value <= high ? 1 : 0;
+    keep_labelled(exec_, mesh_.tets, upload(values), {1}, selection);
+  }
+
+  bool on_any_rank(bool holds) const {
+    return all_reduce(partition().communicator(), holds, Reduction::max);
+  }
+  bool is_in_tets(std::string const& array) const {
+    return on_any_rank(whole_.cell_data.count(array) > 0);
+  }
+
+  std::vector<double> scatter_in_tets(std::string const& array) const {
+    auto const found = whole_.cell_data.find(array);
+    std::vector<double> const on_other_ranks;
+    return mesh_.tet_plan.scatter(found == whole_.cell_data.end() ? on_other_ranks
+                                                                  : found->second.values);
   }
 
   std::vector<double> scatter(std::string const& array, std::size_t columns = 1) const {

@@ -8,6 +8,7 @@
 #include "kordis/cases/detail/mesh_input.hpp"
 #include "kordis/cases/detail/refine_data.hpp"
 #include "kordis/cases/monodomain/detail/mesh_places.hpp"
+#include "kordis/core/detail/memory.hpp"
 #include "kordis/mesh/generate.hpp"
 #include "kordis/study/detail/directions.hpp"
 
@@ -65,11 +66,19 @@ inline TissueMesh load_tissue_mesh(CasePlan const& plan, cases::Reporter const& 
   auto data = mesh_of(plan, reporter);
   std::map<std::string, io::DataArray> directions;
   for (char const* name : {"fiber", "sheet"}) directions[name] = {3, take_directions(data, name)};
-  data.cell_data = std::move(directions);
   keep_for_places(data, plan);
-  with_context(plan.member("mesh").name(), [&] { refine_with_data(data, given.refine); });
+  data.cell_data.merge(directions);
+  with_context(plan.member("mesh").name(), [&] {
+    constexpr double least_bytes_per_tet = 150;
+    double const tets = static_cast<double>(data.mesh.tets.size()) * std::pow(8.0, given.refine);
+    if (given.refine > 0 && tets <= max_mesh_items) {
+      require_memory(text("a mesh of ", static_cast<std::int64_t>(tets), " tets"),
+                     least_bytes_per_tet * tets, "Refine it less, or use a larger machine");
+    }
+    refine_with_data(data, given.refine);
+  });
 
-  directions = std::exchange(data.cell_data, {});
+  for (char const* name : {"fiber", "sheet"}) directions.insert(data.cell_data.extract(name));
   TissueMesh tissue{std::move(data), std::move(directions["fiber"].values),
                     std::move(directions["sheet"].values)};
   auto const box = plan.box();

@@ -66,6 +66,11 @@ inline void validate_place(MonodomainCase::Place const& where, CaseMember const&
   validate_range(where.apicobasal, at / "apicobasal");
   constexpr bool wraps = true;
   validate_range(where.rotational_deg, at / "rotational_deg", wraps);
+  for (auto const& [array, ends] : where.ranges) {
+    validate_range(ends, at / "ranges" / array);
+    (at / "ranges" / array)
+        .require(lowercase(array) != "rotational_deg", "wraps round; it has a key of its own");
+  }
   for (int const segment : where.aha_segments) {
     auto const list = at / "aha_segments";
     list.require(segment >= 1 && segment <= 17, "must be whole numbers from 1 to 17");
@@ -114,10 +119,52 @@ inline void validate_region(MonodomainCase::Region const& one, CaseMember const&
   (at / "fibrosis_size_mm").require_not_negative(one.fibrosis_size_mm);
 }
 
+inline void validate_drug(MonodomainCase::Modifier const& one, CaseMember const& at) {
+  for (auto const& [current, ic50] : one.ic50)
+    require_positive(text((at / "ic50").name(), ".", current), ic50);
+  for (auto const& [current, hill] : one.hill) {
+    require_positive(text((at / "hill").name(), ".", current), hill);
+    (at / "hill").require(one.ic50.count(current) > 0, text("has ", current, ", and ic50 has not"));
+  }
+  (at / "drug")
+      .require(one.drug_table.empty() || !one.drug.empty(), "is missing; drug_table needs it");
+  (at / "drug").require(!one.drug_table.empty() || one.drug.empty(), "needs a drug_table");
+  bool const is_drug = !one.ic50.empty() || !one.drug.empty();
+  (at / "dose").require(one.dose || !is_drug, "is missing; give it in the unit of the IC50s");
+  (at / "dose").require(!one.dose || is_drug, "needs ic50, or a drug from a drug_table");
+  (at / "dose").require_not_negative(one.dose.value_or(0));
+}
+
+inline void validate_modifier(MonodomainCase::Modifier const& one, CaseMember const& at,
+                              bool in_box) {
+  validate_place(one.where, at / "where", in_box);
+  for (auto const& [current, factor] : one.scale)
+    require_not_negative(text((at / "scale").name(), ".", current), factor);
+  for (double const factor : one.sigma_scale) {
+    (at / "sigma_scale")
+        .require(factor > 0 && std::isfinite(factor),
+                 "must be positive and finite; a region with conducting = false makes scar");
+  }
+  validate_drug(one, at);
+  if (!at.is_in_memory() && one.scale.empty() && !one.dose && !(at / "sigma_scale").is_written())
+    throw InputError(at.name() + ": [[modifier]] needs scale, sigma_scale, ic50 or drug");
+  if (!one.grade) return;
+  auto const by = at / "grade.by";
+  auto const name = lowercase(one.grade->by);
+  by.require(!name.empty(), "is missing");
+  by.require(name != "rotational_deg", "cannot be an angle, which wraps round");
+  by.require(name != "distance" || one.where.center_mm, "is a distance, which needs center_mm");
+  by.require(!in_box || position_grade(*one.grade) >= 0,
+             "must be one of " + join(position_grades) + " in a box; arrays need mesh.file");
+  (at / "grade.from").require_finite(one.grade->from);
+  (at / "grade.to").require_finite(one.grade->to - one.grade->from);
+  (at / "grade.to").require(one.grade->to != one.grade->from, "must differ from grade.from");
+}
+
 inline void validate_stimulus(MonodomainCase::Stimulus const& one, CaseMember const& at,
                               bool in_box) {
   validate_place(one.where, at / "where", in_box);
-  if (!one.where.box_mm && !one.where.center_mm && !needs_tets(one.where))
+  if (is_everywhere(one.where))
     throw InputError(at.name() + ": [[stimulus]] needs a place, by any of " + join(place_keys));
   validate_pulse(one.pulse, at / "pulse");
 }
@@ -184,6 +231,8 @@ inline void validate_case(MonodomainCase const& given, CaseSource const& source)
   validate_tissue(given.tissue, at("tissue"));
   for (std::size_t k = 0; k < given.regions.size(); ++k)
     validate_region(given.regions[k], at("regions")[k], in_box);
+  for (std::size_t k = 0; k < given.modifiers.size(); ++k)
+    validate_modifier(given.modifiers[k], at("modifiers")[k], in_box);
   validate_scheme(given, at("solver.diffusion"));
   validate_solver(given.solver, at("solver"));
   for (std::size_t k = 0; k < given.stimuli.size(); ++k)
