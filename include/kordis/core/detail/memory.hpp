@@ -1,11 +1,10 @@
 #pragma once
 
-#include <sys/resource.h>
-
 #include <algorithm>
 #include <cmath>
 #include <fstream>
 #include <limits>
+#include <sstream>
 #include <string>
 
 #include "kordis/core/detail/device.hpp"
@@ -16,12 +15,14 @@ namespace kordis::detail {
 
 inline constexpr double unlimited_bytes = std::numeric_limits<double>::infinity();
 
-/// An entry of a file such as /proc/meminfo, which counts in KiB.
+/// The number after `entry` in a file such as /proc/meminfo, which may count in KiB.
 inline double proc_bytes(char const* file, std::string const& entry, double otherwise) {
   std::ifstream in(file);
   double amount = 0;
-  for (std::string word; in >> word;) {
-    if (word == entry && in >> amount) return 1024 * amount;
+  for (std::string line, unit; std::getline(in, line);) {
+    if (line.rfind(entry, 0) != 0) continue;
+    std::istringstream rest(line.substr(entry.size()));
+    if (rest >> amount >> unit) return unit == "kB" ? 1024 * amount : amount;
   }
   return otherwise;
 }
@@ -64,10 +65,8 @@ inline void require_within(double limit, std::string const& holder, std::string 
 inline void require_memory(std::string const& what, double bytes, std::string const& advice,
                            int ranks = 1) {
   double const own = bytes / ranks;
-  auto const require_below = [&](auto resource, char const* option, char const* entry) {
-    rlimit cap{};
-    if (getrlimit(resource, &cap) != 0 || cap.rlim_cur == RLIM_INFINITY) return;
-    auto const limit = static_cast<double>(cap.rlim_cur);
+  auto const require_below = [&](char const* resource, char const* option, char const* entry) {
+    double const limit = proc_bytes("/proc/self/limits", resource, unlimited_bytes);
     double const used = proc_bytes("/proc/self/status", entry, 0);
     if (own + used <= limit) return;
     throw InputError(text(what, " needs ", in_bytes(own), " of memory",
@@ -75,8 +74,8 @@ inline void require_memory(std::string const& what, double bytes, std::string co
                           in_bytes(limit), " by ulimit ", option, ", of which it uses ",
                           in_bytes(used), ". ", advice));
   };
-  require_below(RLIMIT_AS, "-v", "VmSize:");
-  require_below(RLIMIT_DATA, "-d", "VmData:");
+  require_below("Max address space", "-v", "VmSize:");
+  require_below("Max data size", "-d", "VmData:");
   double const machine = proc_bytes("/proc/meminfo", "MemTotal:", unlimited_bytes);
   double const group = control_group_bytes();
   require_within(
