@@ -9,7 +9,7 @@ namespace kordis {
 /// How a cell's states take a step.
 enum class CellMethod {
   forward_euler,  ///< for every state; it needs a very short step
-  rush_larsen,    ///< exponential for gates, and forward Euler for the rest
+  rush_larsen,    ///< exponential for gates, implicit for stiff groups, else forward Euler
   grl1,           ///< generalised Rush-Larsen: exponential for every state, linearised in itself
   grl2,           ///< the same about the middle of the step, which is of second order
 };

@@ -7,6 +7,7 @@
 
 #include "kordis/cells/detail/launch.hpp"
 #include "kordis/cells/detail/settings.hpp"
+#include "kordis/cells/detail/substeps.hpp"
 #include "kordis/cells/options.hpp"
 #include "kordis/core/detail/views.hpp"
 
@@ -24,8 +25,10 @@ class CellStepper {
   /// The width of the states. In float, some columns carry the others' rounding errors.
   static constexpr int state_columns = detail::Storage<Model, Real>::columns;
 
-  /// Copies the model, and tabulates it for steps of `dt_ms`. No member is collective.
-  /// \throws InputError for a step that is not positive, or options that do not fit the model
+  /// Copies the model, and tabulates it for steps of `dt_ms`. If the model has a `longest_step_ms`
+  /// that is shorter, each step is taken in equal parts. No member is collective.
+  /// \throws InputError for a step that is not positive, options that do not fit the model, or
+  /// float for a model that `needs_double`
   CellStepper(Exec const& exec, Model const& model, double dt_ms, CellOptions const& options = {})
       : constants_{detail::prepared(model),
                    static_cast<Real>(dt_ms),
@@ -35,7 +38,11 @@ class CellStepper {
                    0},
         initial_(detail::initial_state(constants_.model, options.initial_state)) {
     detail::require_one_vector_width();
-    detail::require_positive("the time step", dt_ms);
+    if (std::is_same_v<Real, float> && detail::needs_double<Model>)
+      throw InputError("this cell model is not accurate in float; run it in double precision");
+    constants_.substeps = detail::substeps(dt_ms, detail::longest_step_of<Model>);
+    double const substep_ms = dt_ms / constants_.substeps;
+    constants_.dt = static_cast<Real>(substep_ms);
     auto const factors = detail::current_factors<Model>(options.current_factors);
     for (int k = 0; k < Shape::currents; ++k) {
       constants_.factors.uniform[k] = static_cast<Real>(factors[k]);
@@ -45,7 +52,8 @@ class CellStepper {
     using Exact = detail::Pack<double, 1>;
     auto const gate_column = [&](Exact const& decay_rate) {
       if (detail::is_generalised(options.method)) return decay_rate;
-      return detail::gate_step<Exact>(decay_rate, dt_ms, options.method == CellMethod::rush_larsen);
+      return detail::gate_step<Exact>(decay_rate, substep_ms,
+                                      options.method == CellMethod::rush_larsen);
     };
     table_ = detail::to_device(
         exec, "kordis::cells::table",

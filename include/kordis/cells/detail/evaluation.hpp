@@ -163,8 +163,18 @@ class CellEquations {
     decay_rate[state] = 1 / tau;
   }
 
+  /// The step over which a model solves for its stiff states; 0 when their plain rates are wanted.
+  KORDIS_INLINE T implicit_step() const { return implicit_step_; }
+  KORDIS_INLINE void set_implicit_step(Real step) { implicit_step_ = step; }
+  /// A state's change over `implicit_step()`, divided by that step.
+  KORDIS_INLINE void mean_rate(int state, T const& value) {
+    rate(state, value);
+    is_mean[state] = true;
+  }
+
   // The results. A gate's drive is its distance to the steady state; another state's is its rate.
   bool is_gate[states];
+  bool is_mean[states] = {};
   T drive[states];
   T decay_rate[states];
   T currents[at_least_one(Shape<Model>::currents)];
@@ -172,6 +182,7 @@ class CellEquations {
  private:
   T const (&y_)[states];
   T stimulus_;
+  Real implicit_step_ = 0;
   Terms& terms_;
   CurrentFactors<Model, Real> const& factors_;
   PackMemory<Real> const& memory_;

@@ -1,7 +1,8 @@
 #pragma once
 
 // Generalised Rush-Larsen (Sundnes, Artebrant, Skavhaug and Tveito 2009): each state follows the
-// exact solution of its own equation, linearised in that state with the others held.
+// exact solution of its own equation, linearised in that state with the others held. That would
+// not keep the sums of a model's stiff groups, so those take an implicit step in each stage.
 
 #include "kordis/cells/detail/integrators.hpp"
 
@@ -12,7 +13,10 @@ template <class Model, class T>
 struct Linearised {
   T rate[Shape<Model>::states];
   T slope[Shape<Model>::states];
+  bool is_mean[Shape<Model>::states] = {};  ///< whether the model has solved for the state
 };
+
+KORDIS_INLINE int stage_count(CellMethod method) { return method == CellMethod::grl2 ? 2 : 1; }
 
 /// Gates state their slope. The others get it from a difference, at one more evaluation each; the
 /// loops are arranged so that the model is inlined only once.
@@ -33,11 +37,12 @@ KORDIS_INLINE bool linearise(StepConstants<Model, Real> const& constants,
     TermSource<Terms> source;
     Terms terms = source.at(constants, pass == 0 ? y[0] : y[0] + voltage_nudge);
     for (int k = pass - 1; k < (pass == 0 ? states : 1); k = k < 0 ? gates + 1 : k + 1) {
-      if (k >= 0 && is_gate[k]) continue;
+      if (k >= 0 && (is_gate[k] || out.is_mean[k])) continue;
       int const nudged = k < 0 ? 0 : k;
       T const kept = y[nudged];
       if (k >= 0) y[k] += k == 0 ? voltage_nudge : root_epsilon * max(abs(kept), 1e-4);
       CellEquations<Model, T, Terms> cell(y, stimulus, terms, constants.factors, memory);
+      cell.set_implicit_step(constants.dt / static_cast<Real>(stage_count(constants.method)));
       constants.model.rates(cell);
       T const nudge = y[nudged] - kept;
       y[nudged] = kept;
@@ -53,6 +58,7 @@ KORDIS_INLINE bool linearise(StepConstants<Model, Real> const& constants,
         T const drive = by_voltage ? terms.column(2 * i - 2) - y[i] : cell.drive[i];
         out.rate[i] = is_gate[i] ? drive * decay_rate : drive;
         out.slope[i] = -decay_rate;
+        out.is_mean[i] = cell.is_mean[i];
       }
     }
     if (terms.missed()) return false;
@@ -70,13 +76,19 @@ KORDIS_OUTLINED bool generalised_step(StepConstants<Model, Real> const& constant
   T change[states];
   load_states<Model>(memory, start);
   for (int i = 0; i < states; ++i) change[i] = 0;
-  for (int left = constants.method == CellMethod::grl2 ? 2 : 1; left > 0; --left) {
+  int const stages = stage_count(constants.method);
+  for (int left = stages; left > 0; --left) {
     for (int i = 0; i < states; ++i) y[i] = start[i] + change[i];
     Linearised<Model, T> at;
     if (!linearise<T, Terms>(constants, memory, y, at)) return false;
     T const span = constants.dt / static_cast<Real>(left);
     for (int i = 0; i < states; ++i) {
-      change[i] = span * (at.rate[i] - at.slope[i] * change[i]) / x_over_expm1(at.slope[i] * span);
+      if (at.is_mean[i]) {
+        change[i] += constants.dt / static_cast<Real>(stages) * at.rate[i];
+      } else {
+        change[i] =
+            span * (at.rate[i] - at.slope[i] * change[i]) / x_over_expm1(at.slope[i] * span);
+      }
     }
   }
   for (int i = 0; i < states; ++i) store_sum<Model>(memory, i, start[i], change[i]);

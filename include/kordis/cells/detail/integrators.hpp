@@ -22,11 +22,12 @@ struct Storage {
 template <class Model, class Real>
 struct StepConstants {
   Model model;
-  Real dt;
+  Real dt;  ///< of one substep
   CellMethod method;
   Real const* table;  ///< or null
   CurrentFactors<Model, Real> factors;
   Real uniform_stimulus;
+  int substeps = 1;
 };
 
 template <class Model, class T, class Real>
@@ -92,7 +93,8 @@ struct TermSource<RowTerms<Model, T>> {
   }
 };
 
-/// One step of forward Euler, or of Rush-Larsen, which is exact for a gate at a fixed voltage.
+/// One step of forward Euler, or of Rush-Larsen, which is exact for a gate at a fixed voltage
+/// and lets the model solve for its stiff groups.
 /// Returns false, having changed nothing, if a voltage is outside the table.
 template <class T, class Terms, class Model, class Real>
 KORDIS_OUTLINED bool one_stage_step(StepConstants<Model, Real> const& constants,
@@ -109,6 +111,7 @@ KORDIS_OUTLINED bool one_stage_step(StepConstants<Model, Real> const& constants,
   load_states<Model>(memory, y);
   CellEquations<Model, T, Terms> cell(y, load_stimulus<Model, T>(constants, memory), terms,
                                       constants.factors, memory);
+  cell.set_implicit_step(constants.method != CellMethod::forward_euler ? constants.dt : Real(0));
   constants.model.rates(cell);
   if (terms.missed()) return false;
 

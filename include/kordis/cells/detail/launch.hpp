@@ -5,6 +5,7 @@
 #include "kordis/cells/detail/generalised.hpp"
 #include "kordis/cells/detail/integrators.hpp"
 #include "kordis/cells/detail/pacer.hpp"
+#include "kordis/cells/detail/substeps.hpp"
 #include "kordis/core/detail/views.hpp"
 
 namespace kordis::detail {
@@ -50,6 +51,7 @@ template <class Step, class Model, class Real, int Width>
 class CellKernel {
   using T = Pack<Real, Width>;
   static constexpr int columns = Storage<Model, Real>::columns;
+  static constexpr bool has_substeps = longest_step_of<Model> > 0;
 
  public:
   CellKernel(StepConstants<Model, Real> const& constants, CellMemory<Real> const& memory)
@@ -60,6 +62,18 @@ class CellKernel {
 
   KORDIS_INLINE void operator()(std::int64_t pack) const {
     std::int64_t const first = memory_.first + pack * Width;
+    if constexpr (has_substeps) {
+      KORDIS_KEEP_ROLLED
+      for (int left = constants_.substeps; left > 0; --left) substep(first);
+    } else {
+      substep(first);
+    }
+  }
+
+  KORDIS_INLINE CellMemory<Real> const& memory() const { return memory_; }
+
+ private:
+  KORDIS_INLINE void substep(std::int64_t first) const {
     if constexpr (Width == 1) {
       std::int64_t const place = memory_.place(first);
       Step::template run<T, RowTerms<Model, T>>(
@@ -73,9 +87,6 @@ class CellKernel {
     }
   }
 
-  KORDIS_INLINE CellMemory<Real> const& memory() const { return memory_; }
-
- private:
   KORDIS_INLINE PackMemory<Real> in_place(std::int64_t first, Real* voltage,
                                           Real const* stimulus) const {
     return {voltage,  memory_.states.at(first),  memory_.states.column_stride,
@@ -183,13 +194,22 @@ void launch_method(Exec const& exec, StepConstants<Model, Real> const& constants
   Kokkos::parallel_for(label, range<CellBounds<is_small>>(exec, packs), kernel);
 }
 
+/// A model that is compiled while the user waits leaves out the other methods until they are asked
+/// for.
+template <class Model>
+inline constexpr bool compiles_all_methods = true;
+
 /// One step, or with `paced` all its steps.
 template <class Exec, class Model, class Real>
 void launch_cells(Exec const& exec, StepConstants<Model, Real> const& constants,
                   CellMemory<Real> const& memory, PacedSteps<Real> const* paced) {
-  if (is_generalised(constants.method))
-    return launch_method<Generalised>(exec, constants, memory, paced);
-  launch_method<OneStage>(exec, constants, memory, paced);
+  if (!is_generalised(constants.method))
+    return launch_method<OneStage>(exec, constants, memory, paced);
+  if constexpr (compiles_all_methods<Model>) {
+    launch_method<Generalised>(exec, constants, memory, paced);
+  } else {
+    throw Error("this cell model was compiled without the generalised Rush-Larsen methods");
+  }
 }
 
 }  // namespace kordis::detail
