@@ -183,12 +183,11 @@ void launch_method(Exec const& exec, StepConstants<Model, Real> const& constants
   constexpr int width = pack_width<Exec, Real>;
   using Kernel = CellKernel<Step, Model, Real, width>;
   static std::string const label = "kordis::cells::advance";
-  static std::string const paced_label = "kordis::cells::pace";
   std::int64_t const packs = (memory.last - memory.first + width - 1) / width;
   Kernel const kernel(constants, memory);
   if (paced != nullptr) {
-    return Kokkos::parallel_for(paced_label, range<CellBounds<false>>(exec, packs),
-                                PacingKernel<Kernel, Real, width>{kernel, *paced});
+    return launch_paced<CellBounds<false>>(exec, packs,
+                                           PacingKernel<Kernel, Real, width>{kernel, *paced});
   }
   constexpr bool is_small = std::is_same_v<Step, OneStage> && Shape<Model>::states <= 20;
   Kokkos::parallel_for(label, range<CellBounds<is_small>>(exec, packs), kernel);
