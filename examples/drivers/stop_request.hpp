@@ -23,7 +23,8 @@ class StopRequest {
 
   /// `effect` begins the option's help.
   void add_option(CLI::App& app, std::string const& effect) {
-    app.add_option("--max-walltime", effect + ": seconds, 90m, 2h or 23:50:00")
+    app.add_option("--max-walltime")
+        ->description(effect + ": seconds, 90m, 2h or 23:50:00")
         ->type_name("TIME")
         ->each([this](std::string const& time) { walltime_s_ = seconds_in(time); });
   }
