@@ -29,7 +29,8 @@ struct MonodomainOptions {
   /// Diffusion takes as many substeps as its stability needs, and refuses to take more than this.
   int max_diffusion_substeps = 100;
   Splitting splitting = Splitting::godunov;  ///< of each step
-  /// A cell can have a new upstroke once it is halfway from the other threshold to this one.
+  /// A cell can have a new upstroke once it is halfway from the other threshold to this one. Within
+  /// 50 ms of its last it must fall further, unless it is stimulated, so a notch is no upstroke.
   double repolarisation_threshold_mV = -70;
 };
 

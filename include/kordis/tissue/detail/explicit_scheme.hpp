@@ -24,6 +24,7 @@ class ExplicitScheme final : public DiffusionScheme<Exec, Real> {
   }
 
   double stability_limit_ms() const override { return limit_ms_; }
+  SlicedEll<Exec, Real> const& couplings() const override { return rates_; }
   void prepare(Exec const& /*exec*/, double dt_ms) override { dt_ = static_cast<Real>(dt_ms); }
 
   void diffuse(Exec const& exec, Array<Real, Exec>& voltage,

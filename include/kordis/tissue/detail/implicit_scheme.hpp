@@ -30,6 +30,7 @@ class CrankNicolson final : public DiffusionScheme<Exec, Real> {
         change_(uninitialized<Vector>(exec, "kordis::tissue::change", space.layout.owned)) {}
 
   double stability_limit_ms() const override { return std::numeric_limits<double>::infinity(); }
+  SlicedEll<Exec, Real> const& couplings() const override { return load_; }
 
   void prepare(Exec const& exec, double dt_ms) override {
     auto const a = system_.matrix;

@@ -38,6 +38,11 @@ struct TissueAccess {
   }
 
   template <class Exec, class Real>
+  static SlicedEll<Exec, Real> const& couplings(Monodomain<Exec, Real> const& tissue) {
+    return tissue.diffusion_.scheme().couplings();
+  }
+
+  template <class Exec, class Real>
   static Array<Real, Exec> voltage(Monodomain<Exec, Real> const& tissue) {
     return tissue.owned_voltage();
   }
@@ -145,7 +150,7 @@ void Monodomain<Exec, Real>::advance(Exec const& exec, std::int64_t steps) {
     };
     auto const watch = [&](int substep) {
       return substep + 1 < after_cells ? detail::ActivationWatch<Real>{}
-                                       : recorder_.watch(steps_ + 1, dt_ms_, dt_ms_);
+                                       : recorder_.watch(steps_ + 1, dt_ms_, dt_ms_, stimulus);
     };
     // The cells that other ranks need go first, and travel while the rest are computed.
     advance_cells(0, layout().border);

@@ -9,6 +9,7 @@
 #include "kordis/core/detail/views.hpp"
 #include "kordis/core/vec3.hpp"
 #include "kordis/parallel/detail/owned_rows.hpp"
+#include "kordis/sparse/detail/sliced_ell.hpp"
 #include "kordis/tissue/detail/activation.hpp"
 
 namespace kordis::detail {
@@ -47,6 +48,7 @@ struct CellLayout {
   Array<std::int64_t, Exec> global_ids;
   Array<std::int32_t, Exec> item_of_cell;
   std::shared_ptr<PointMap<Exec> const> map;
+  HaloPlan halo;  ///< fills the ghosts of a vector of voltages
 };
 
 /// mass dV/dt = -K V, on one rank.
@@ -64,6 +66,7 @@ struct Discretisation {
     std::int64_t const needed =
         shared.empty() ? 0 : *std::max_element(shared.begin(), shared.end()) + 1;
     layout.comm = stiffness.halo.comm;
+    layout.halo = stiffness.halo;
     layout.owned = stiffness.rows();
     layout.border = std::min(layout.owned, (needed + whole_packs - 1) / whole_packs * whole_packs);
     layout.with_ghosts = stiffness.columns();
@@ -91,6 +94,8 @@ class DiffusionScheme {
 
   CellLayout<Exec> const& layout() const { return layout_; }
   virtual double stability_limit_ms() const = 0;
+  /// After `prepare`. Not zero where current passes between two cells.
+  virtual SlicedEll<Exec, Real> const& couplings() const = 0;
 
   /// Once, before any step; all steps then have this length.
   virtual void prepare(Exec const& exec, double dt_ms) = 0;
