@@ -29,6 +29,12 @@ class NodalMap final : public PointMap<Exec> {
     gather_rows(exec, point_of_cell_, points, cells, 0, length(point_of_cell_));
   }
 
+  void weights_in_cells(Exec const& exec, Vector const& points,
+                        Vector const& cells) const override {
+    combine_shared(exec, partition_.data().halo, points);
+    from_points(exec, points, cells);
+  }
+
   std::vector<std::vector<WeightedCell>> terms(
       Exec const& exec, std::vector<std::int32_t> const& points) const override {
     std::vector<std::int32_t> cell_of(partition_.local_points(), -1);

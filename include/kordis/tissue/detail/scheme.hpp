@@ -27,6 +27,9 @@ class PointMap {
   virtual ~PointMap() = default;
   virtual void to_points(Exec const& exec, Vector const& cells, Vector const& points) const = 0;
   virtual void from_points(Exec const& exec, Vector const& points, Vector const& cells) const = 0;
+  /// The transpose of `to_points`. `points` has this rank's shares of some weights, and is spoilt.
+  virtual void weights_in_cells(Exec const& exec, Vector const& points,
+                                Vector const& cells) const = 0;
   /// For each of these local points, this rank's terms of the sum that `to_points` gives it.
   virtual std::vector<std::vector<WeightedCell>> terms(
       Exec const& exec, std::vector<std::int32_t> const& points) const = 0;

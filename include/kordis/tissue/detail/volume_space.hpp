@@ -34,6 +34,19 @@ class VolumeMap final : public PointMap<Exec> {
     h1_to_l2(exec, corners_, points, cells);
   }
 
+  void weights_in_cells(Exec const& exec, Vector const& points,
+                        Vector const& cells) const override {
+    fill(exec, cells, 0.0);
+    auto const counts = sums_and_counts(exec, corners_, length(points), cells);
+    combine_shared(exec, partition_.data().halo, counts);
+    combine_shared(exec, partition_.data().halo, points);
+    // `from_points` then takes a quarter of each corner.
+    Kokkos::parallel_for(
+        "kordis::tissue::share_weights", range(exec, length(points)),
+        KOKKOS_LAMBDA(std::int64_t v) { points(v) *= counts(v, 1) > 0 ? 4 / counts(v, 1) : 0; });
+    from_points(exec, points, cells);
+  }
+
   std::vector<std::vector<WeightedCell>> terms(
       Exec const& exec, std::vector<std::int32_t> const& points) const override {
     auto const corners = to_host(exec, corners_);
