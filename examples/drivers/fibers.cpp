@@ -90,6 +90,7 @@ int main(int argc, char** argv) {
         ->required();
     app.add_option("--units", job.units, "The mesh's unit (default mm; um for openCARP)")
         ->type_name("mm|um|cm|m");
+    app.add_flag("--weld", job.weld, "Join points that lie on one another");
     app.add_option("--at", place, "Where the frames are given")
         ->check(CLI::IsMember({"cells", "points"}))
         ->capture_default_str();

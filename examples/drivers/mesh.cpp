@@ -22,6 +22,7 @@ int main(int argc, char** argv) {
             ->required();
       command->add_option("--units", job.units, "The input's unit (default mm; um for openCARP)")
           ->type_name("mm|um|cm|m");
+      command->add_flag("--weld", job.weld, "Join points that lie on one another");
       return command;
     };
     reading("info", "Print a mesh's size, tags and quality", false);

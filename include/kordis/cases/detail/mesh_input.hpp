@@ -23,9 +23,18 @@ KORDIS_ONCE io::MeshData read_whole_in_millimetres(Path const& file, std::string
 KORDIS_ONCE void leave_out_bath(io::MeshData& data, Path const& file,
                                 cases::Reporter const& reporter);
 
-/// The tissue's tets.
+/// Welds doubled points, with their arrays and the numbers by which lists know them. Returns how
+/// many points that removed.
+KORDIS_ONCE std::size_t weld_mesh(io::MeshData& data, Path const& file,
+                                  cases::Reporter const& reporter);
+
+/// Warns of several pieces and of doubled points, and returns "pieces" and "doubled_points".
+KORDIS_ONCE cases::Summary report_pieces(TetMesh const& mesh, Path const& file,
+                                         cases::Reporter const& reporter);
+
+/// The tissue's tets, welded if asked, and with a warning if they do not hang together.
 KORDIS_ONCE io::MeshData read_in_millimetres(Path const& file, std::string const& unit,
-                                             cases::Reporter const& reporter);
+                                             cases::Reporter const& reporter, bool weld = false);
 
 KORDIS_ONCE cases::Summary describe(TetMesh const& mesh);
 

@@ -3,8 +3,10 @@
 #include <map>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "kordis/cases/detail/mesh_input.hpp"
+#include "kordis/mesh/pieces.hpp"
 
 namespace kordis::detail {
 
@@ -46,10 +48,53 @@ KORDIS_ONCE void leave_out_bath(io::MeshData& data, Path const& file,
   }
 }
 
+KORDIS_ONCE std::size_t weld_mesh(io::MeshData& data, Path const& file,
+                                  cases::Reporter const& reporter) {
+  std::size_t const tets = data.mesh.tets.size();
+  auto weld = weld_points(data.mesh);
+  std::size_t const welded = weld.point_numbers.size() - weld.kept_points.size();
+  reporter.note(text(file.string(), ": welded ", welded, " doubled points"));
+  if (welded == 0) return 0;
+  keep_rows(data.point_data, weld.kept_points);
+  keep_rows(data.cell_data, weld.kept_tets);
+  for (auto& v : data.point_numbers) v = v < 0 ? v : weld.point_numbers[v];
+  if (data.point_numbers.empty()) data.point_numbers = std::move(weld.point_numbers);
+  if (weld.kept_tets.size() < tets) {
+    drop_loose_points(data);
+    reporter.warning(text(file.string(), ": left out ", tets - weld.kept_tets.size(),
+                          " tets that welding collapsed, or made equal to others"));
+  }
+  return welded;
+}
+
+KORDIS_ONCE cases::Summary report_pieces(TetMesh const& mesh, Path const& file,
+                                         cases::Reporter const& reporter) {
+  auto const [pieces, doubled] = find_pieces(mesh);
+  std::vector<std::string> faults;
+  if (pieces.size() > 1) {
+    faults.push_back(text(pieces.size(), " pieces that share no point (the second largest has ",
+                          pieces[1].tets, " tets, one of them at ",
+                          centroid(mesh.points, mesh.tets[pieces[1].first_tet]), " mm)"));
+  }
+  if (!doubled.empty()) {
+    faults.push_back(text(doubled.size(), " doubled points (the first at ",
+                          vec(mesh.points[doubled[0]]), " mm)"));
+  }
+  if (!faults.empty()) {
+    reporter.warning(text(file.string(), ": the mesh has ", join(faults, " and "), ". ",
+                          doubled.empty() ? "No wave or field passes from one to another"
+                                          : "No wave or field crosses such a seam; join it with "
+                                            "--weld, or with mesh.weld = true in a case"));
+  }
+  return {{"pieces", pieces.size()}, {"doubled_points", doubled.size()}};
+}
+
 KORDIS_ONCE io::MeshData read_in_millimetres(Path const& file, std::string const& unit,
-                                             cases::Reporter const& reporter) {
+                                             cases::Reporter const& reporter, bool weld) {
   io::MeshData data = read_whole_in_millimetres(file, unit, reporter);
+  if (weld) weld_mesh(data, file, reporter);
   leave_out_bath(data, file, reporter);
+  report_pieces(data.mesh, file, reporter);
   return data;
 }
 

@@ -23,6 +23,8 @@ KORDIS_ONCE void require_mesh_writable(Path const& output, std::vector<Path> con
 KORDIS_ONCE void warn_of_losses(Path const& file, io::MeshData const& data,
                                 cases::Reporter const& reporter);
 
+KORDIS_ONCE void warn_of_new_numbers(Path const& file, cases::Reporter const& reporter);
+
 /// Writes in the format's usual unit.
 KORDIS_ONCE void write_from_millimetres(Path const& file, io::MeshData data,
                                         cases::Reporter const& reporter);

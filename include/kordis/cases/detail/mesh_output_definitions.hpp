@@ -45,6 +45,12 @@ KORDIS_ONCE void warn_of_losses(Path const& file, io::MeshData const& data,
   if (!change.empty()) reporter.warning(file.string() + ": " + change);
 }
 
+KORDIS_ONCE void warn_of_new_numbers(Path const& file, cases::Reporter const& reporter) {
+  reporter.warning(file.string() +
+                   ": welding has renumbered the points, so the input's vertex lists do not fit "
+                   "this file");
+}
+
 KORDIS_ONCE void write_from_millimetres(Path const& file, io::MeshData data,
                                         cases::Reporter const& reporter) {
   warn_of_losses(file, data, reporter);

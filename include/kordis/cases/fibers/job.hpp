@@ -31,6 +31,7 @@ struct FiberJob {
   CoordinateOptions coordinates;  ///< for the ventricular coordinates, which are written too
   std::filesystem::path picture;  ///< a PNG of the fibers, or empty
   std::filesystem::path plot;     ///< a PNG of helix angle against depth, or empty
+  bool weld = false;              ///< whether the input's doubled points are joined
 };
 
 /// The files that `job` reads and writes, as far as its names tell.

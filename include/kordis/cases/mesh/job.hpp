@@ -24,6 +24,7 @@ struct MeshJob {
 
   int refinements = 0;           ///< how often each tet is split into eight
   std::filesystem::path output;  ///< or empty, for a report on the tets' quality
+  bool weld = false;             ///< whether the input's doubled points are joined
 };
 
 /// The files that `job` reads and writes, as far as its names tell.

@@ -5,27 +5,58 @@
 #include <utility>
 #include <vector>
 
+#include "kordis/mesh/detail/mixed_bits.hpp"
 #include "kordis/mesh/detail/topology.hpp"
 
 namespace kordis::detail {
 
+/// Which points are on the boundary. Each point sums the hashes of its faces without carry, and an
+/// inner face cancels, as it comes twice. So no face need be sorted.
+inline std::vector<std::uint8_t> boundary_points(TetMesh const& mesh) {
+  std::vector<std::uint64_t> sums(mesh.points.size(), 0);
+  for (auto const& tet : mesh.tets) {
+    std::uint64_t key[4];
+    for (int k = 0; k < 4; ++k) key[k] = mixed_bits(std::uint64_t{1} + tet[k]) | 1U;
+    std::uint64_t const front = key[0] * key[1];
+    std::uint64_t const back = key[2] * key[3];
+    std::uint64_t const opposite[4] = {key[1] * back, key[0] * back, front * key[3],
+                                       front * key[2]};
+    std::uint64_t const all = opposite[0] ^ opposite[1] ^ opposite[2] ^ opposite[3];
+    for (int k = 0; k < 4; ++k) sums[tet[k]] ^= all ^ opposite[k];
+  }
+  std::vector<std::uint8_t> is_outer(sums.size());
+  for (std::size_t v = 0; v < sums.size(); ++v) is_outer[v] = sums[v] != 0 ? 1 : 0;
+  return is_outer;
+}
+
 KORDIS_ONCE std::vector<Triangle> boundary_faces(TetMesh const& mesh,
                                                  std::vector<std::int32_t>* tet_of_face) {
-  auto around = tets_around_points(mesh);
-  std::vector<Triangle> boundary;
-  std::vector<std::pair<std::uint64_t, std::pair<std::int32_t, int>>> faces;
-  for (std::size_t v = 0; v < mesh.points.size(); ++v) {
-    faces.clear();
-    for (auto const e : around[v]) {
+  auto const is_outer = boundary_points(mesh);
+  auto const outer_corners = [&](Tet const& tet) {
+    return is_outer[tet[0]] + is_outer[tet[1]] + is_outer[tet[2]] + is_outer[tet[3]];
+  };
+  std::vector<std::int32_t> outer_tets;
+  for (std::size_t e = 0; e < mesh.tets.size(); ++e) {
+    if (outer_corners(mesh.tets[e]) >= 3) outer_tets.push_back(static_cast<std::int32_t>(e));
+  }
+  // The two higher corners, the tet, and which of its faces.
+  using Face = std::pair<std::uint64_t, std::pair<std::int32_t, int>>;
+  Buckets<Face> by_lowest(mesh.points.size(), [&](auto const& put) {
+    for (auto const e : outer_tets) {
+      auto const& tet = mesh.tets[e];
       for (int k = 0; k < 4; ++k) {
-        auto const& tet = mesh.tets[e];
+        if (outer_corners(tet) - is_outer[tet[k]] < 3) continue;
         auto const [low, high] =
             std::minmax({tet[tet_faces[k][0]], tet[tet_faces[k][1]], tet[tet_faces[k][2]]});
-        if (static_cast<std::size_t>(low) != v) continue;
         auto const middle = tet[0] ^ tet[1] ^ tet[2] ^ tet[3] ^ tet[k] ^ low ^ high;
-        faces.push_back({(std::uint64_t(middle) << 32U) | std::uint64_t(high), {e, k}});
+        put(low, {(std::uint64_t(middle) << 32U) | std::uint64_t(high), {e, k}});
       }
     }
+  });
+  std::vector<Triangle> boundary;
+  std::vector<Face> faces;
+  for (std::size_t v = 0; v < mesh.points.size(); ++v) {
+    faces.assign(by_lowest[v].begin(), by_lowest[v].end());
     std::sort(faces.begin(), faces.end());
     for (std::size_t i = 0; i < faces.size(); ++i) {
       if (i > 0 && faces[i - 1].first == faces[i].first) continue;

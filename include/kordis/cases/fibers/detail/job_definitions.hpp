@@ -84,9 +84,12 @@ KORDIS_ONCE FiberFiles::~FiberFiles() = default;
 KORDIS_ONCE void FiberFiles::read() {
   check_outputs(job_);
   data_ = read_whole_in_millimetres(job_.input, job_.units, reporter_);
+  std::size_t const welded = job_.weld ? weld_mesh(data_, job_.input, reporter_) : 0;
   if (writes_only_directions(job_) && !data_.tissue_points.empty()) with_bath_ = data_;
   leave_out_bath(data_, job_.input, reporter_);
   summary_ = describe(mesh());
+  summary_.update(report_pieces(mesh(), job_.input, reporter_));
+  summary_["welded_points"] = welded;
   summary_["input_units"] = unit_of_mesh(job_.input, job_.units);
   summary_["angles_deg"] = {{"lv", describe(job_.fibers.left)},
                             {"rv", describe(job_.fibers.right)},
@@ -157,6 +160,7 @@ KORDIS_ONCE void FiberFiles::write() {
     warn_of_losses(job_.output, data_, reporter_);
     io::write_mesh(job_.output, data_);
   }
+  if (summary_["welded_points"] != 0) warn_of_new_numbers(job_.output, reporter_);
   if (!job_.picture.empty()) write_fiber_picture(job_.picture, data_);
   if (!job_.plot.empty()) write_helix_plot(job_.plot, data_);
 }

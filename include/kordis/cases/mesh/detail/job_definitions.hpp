@@ -51,6 +51,8 @@ KORDIS_ONCE Summary run_mesh(MeshJob const& job, Reporter const& reporter) {
                           ? read_whole_in_millimetres(job.input, job.units, reporter)
                           : io::MeshData{make_shape(job.shape, job.size_mm, job.scale, job.box_mm)};
   Summary seconds{{reads ? "read" : "make", clock.lap()}};
+  std::size_t const welded = reads && job.weld ? weld_mesh(data, job.input, reporter) : 0;
+  Summary const pieces = report_pieces(data.mesh, reads ? job.input : Path(job.shape), reporter);
   with_context(reads ? job.input.string() : job.shape,
                [&] { refine_with_data(data, job.refinements); });
 
@@ -60,6 +62,10 @@ KORDIS_ONCE Summary run_mesh(MeshJob const& job, Reporter const& reporter) {
                      summary["volume_mm3"].get<double>(), " mm^3, mean edge ",
                      summary["mean_edge_mm"].get<double>(), " mm"));
   if (reads) summary["input_units"] = unit_of_mesh(job.input, job.units);
+  summary.update(pieces);
+  summary["welded_points"] = welded;
+  reporter.note(text("  pieces: ", pieces["pieces"].get<std::size_t>(),
+                     "; doubled points: ", pieces["doubled_points"].get<std::size_t>()));
   report_tags(mesh, summary, reporter);
   report_arrays(data, summary, reporter);
   auto const is_bath = bath_tets(data);
@@ -73,6 +79,7 @@ KORDIS_ONCE Summary run_mesh(MeshJob const& job, Reporter const& reporter) {
     write_from_millimetres(job.output, std::move(data), reporter);
     seconds["write"] = clock.lap();
     reporter.note("wrote " + name_with_companions(job.output));
+    if (welded > 0) warn_of_new_numbers(job.output, reporter);
   } else {
     report_quality(mesh, summary, reporter);
     if (reads) remark_on_size(mesh, job, reporter);
