@@ -98,7 +98,7 @@ int main(int argc, char** argv) {
         ->check(CLI::IsMember(rules))
         ->capture_default_str();
     app.add_option("--picture", job.picture, "Draw the fibers")->type_name("FILE.png");
-    app.add_option("--plot", job.plot, "Plot helix angle against wall depth")
+    app.add_option("--plot", job.plot, "Plot helix angle against depth, by the wall's shape")
         ->type_name("FILE.png");
     auto const surface = [&](char const* name, std::vector<std::string>& tags, char const* what) {
       app.add_option(name, tags, std::string(what) + "; found by name or shape if left out")
@@ -110,6 +110,7 @@ int main(int argc, char** argv) {
     surface("--epi", job.epi, "The epicardium");
     surface("--lv", job.lv, "The left endocardium");
     surface("--rv", job.rv, "The right endocardium");
+    surface("--apex-surface", job.apex_surface, "A surface that is the apex, as in a slab");
     add_point(app, "--apex", job.apex, "In the mesh's unit; found if left out");
     add_point(app, "--septum-direction", job.coordinates.septum_direction,
               "Where the rotational coordinate is 0; found if there are two ventricles");

@@ -30,8 +30,11 @@ struct FiberJob {
   bool at_points = false;         ///< whether the frames are at points, instead of in tets
   CoordinateOptions coordinates;  ///< for the ventricular coordinates, which are written too
   std::filesystem::path picture;  ///< a PNG of the fibers, or empty
-  std::filesystem::path plot;     ///< a PNG of helix angle against depth, or empty
+  std::filesystem::path plot;     ///< a PNG of helix angle against depth in the wall, or empty
   bool weld = false;              ///< whether the input's doubled points are joined
+  /// A surface that is the apex, like `base`. Without it and `apex`, it is one named "apex", or a
+  /// cut through the wall opposite the base, or else a point.
+  std::vector<std::string> apex_surface = {};
 };
 
 /// The files that `job` reads and writes, as far as its names tell.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kordis/cases/report.hpp"
+#include "kordis/fibers/check_helix.hpp"
 #include "kordis/fibers/coordinates.hpp"
 #include "kordis/fibers/fields.hpp"
 #include "kordis/io/mesh_data.hpp"
@@ -44,6 +45,9 @@ class FiberFiles {
   /// In tets or at points, as the job asks.
   void add_with_frames(char const* name, io::DataArray array);
 
+  /// On rank 0, once it has the frames.
+  void check_fibers();
+
   /// On rank 0.
   void write();
 
@@ -56,6 +60,8 @@ class FiberFiles {
   io::MeshData data_;
   std::optional<io::MeshData> with_bath_;
   std::vector<std::uint8_t> flags_;
+  WallGeometry wall_;
+  HelixCheck helix_;
   cases::Summary summary_;
   cases::Summary seconds_;
 };

@@ -9,10 +9,11 @@
 
 #include "kordis/cases/detail/mesh_input.hpp"
 #include "kordis/cases/detail/mesh_output.hpp"
-#include "kordis/cases/detail/surface_choice.hpp"
+#include "kordis/cases/fibers/detail/check_report.hpp"
 #include "kordis/cases/fibers/detail/files.hpp"
 #include "kordis/cases/fibers/detail/pictures.hpp"
 #include "kordis/cases/fibers/job.hpp"
+#include "kordis/core/detail/stopwatch.hpp"
 
 namespace kordis {
 
@@ -20,7 +21,7 @@ namespace detail {
 
 inline std::vector<Path> input_files(cases::FiberJob const& job) {
   auto files = mesh_files_to_read(job.input);
-  for (auto const& choices : {job.base, job.epi, job.lv, job.rv}) {
+  for (auto const& choices : {job.base, job.epi, job.lv, job.rv, job.apex_surface}) {
     std::copy_if(choices.begin(), choices.end(), std::back_inserter(files), file_exists);
   }
   return files;
@@ -83,11 +84,14 @@ KORDIS_ONCE FiberFiles::~FiberFiles() = default;
 
 KORDIS_ONCE void FiberFiles::read() {
   check_outputs(job_);
+  if (job_.apex && !job_.apex_surface.empty())
+    throw InputError("the apex is a point or a surface; give --apex or --apex-surface");
   data_ = read_whole_in_millimetres(job_.input, job_.units, reporter_);
   std::size_t const welded = job_.weld ? weld_mesh(data_, job_.input, reporter_) : 0;
   if (writes_only_directions(job_) && !data_.tissue_points.empty()) with_bath_ = data_;
   leave_out_bath(data_, job_.input, reporter_);
   summary_ = describe(mesh());
+  Stopwatch const checking;
   summary_.update(report_pieces(mesh(), job_.input, reporter_));
   summary_["welded_points"] = welded;
   summary_["input_units"] = unit_of_mesh(job_.input, job_.units);
@@ -97,10 +101,13 @@ KORDIS_ONCE void FiberFiles::read() {
   reporter_.note(
       text(mesh().points.size(), " points, ", mesh().tets.size(), " tets; solver ", solver_));
   with_context(job_.input.string(), [&] {
-    SurfaceChoice const choice(data_, {job_.base, job_.epi, job_.lv, job_.rv});
-    choice.report(summary_, reporter_);
-    flags_ = choice.flags();
+    FiberSurfaces const surfaces(data_, {job_.base, job_.epi, job_.lv, job_.rv, job_.apex_surface},
+                                 job_.apex.has_value());
+    SurfaceReport(mesh(), surfaces, reporter_).write(summary_);
+    flags_ = surfaces.flags();
+    wall_ = surfaces.check().wall;
   });
+  record_seconds("check_mesh", checking.seconds());
   auto const frames = job_.at_points ? mesh().points.size() : mesh().tets.size();
   require_mesh_writable(job_.output, input_files(job_), (with_bath_ ? *with_bath_ : data_).mesh,
                         9 * static_cast<double>(frames));
@@ -151,6 +158,14 @@ KORDIS_ONCE void FiberFiles::add_with_frames(char const* name, io::DataArray arr
   (job_.at_points ? data_.point_data : data_.cell_data)[name] = std::move(array);
 }
 
+KORDIS_ONCE void FiberFiles::check_fibers() {
+  Stopwatch const checking;
+  auto const& fibers = (job_.at_points ? data_.point_data : data_.cell_data).at("fiber").values;
+  helix_ = check_helix(mesh(), wall_, fibers, job_.fibers, job_.at_points);
+  summary_["helix"] = report_helix(helix_, reporter_);
+  record_seconds("check_helix", checking.seconds());
+}
+
 KORDIS_ONCE void FiberFiles::write() {
   if (writes_only_directions(job_)) {
     write_from_millimetres(job_.output, directions_of(data_, std::move(with_bath_)), reporter_);
@@ -162,7 +177,7 @@ KORDIS_ONCE void FiberFiles::write() {
   }
   if (summary_["welded_points"] != 0) warn_of_new_numbers(job_.output, reporter_);
   if (!job_.picture.empty()) write_fiber_picture(job_.picture, data_);
-  if (!job_.plot.empty()) write_helix_plot(job_.plot, data_);
+  if (!job_.plot.empty()) write_helix_plot(job_.plot, helix_);
 }
 
 KORDIS_ONCE cases::Summary FiberFiles::finish(std::string const& partitioned_by) {

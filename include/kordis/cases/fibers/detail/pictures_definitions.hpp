@@ -62,21 +62,26 @@ class FiberResult {
   HostColumns<double> fields_;
 };
 
-KORDIS_ONCE void write_helix_plot(Path const& path, io::MeshData const& data) {
-  std::vector<Panel> panels{
-      scatter_panel("Left wall: helix angle (degrees)"), scatter_panel("Right wall"),
-      scatter_panel("Septum, from left to right"), scatter_panel("Junctions")};
-  FiberResult const result(data);
-  std::size_t const tets = data.mesh.tets.size();
-  for (std::size_t e = 0; e < tets; e += tets / 3000 + 1) {
-    auto const helix = result.helix(static_cast<std::int64_t>(e));
-    auto& panel = panels[static_cast<int>(helix.region) - 1];
-    panel.x.push_back(std::clamp(helix.depth, 0.0, 1.0));
-    panel.y.push_back(helix.angle_deg);
+KORDIS_ONCE void write_helix_plot(Path const& path, HelixCheck const& helix) {
+  std::vector<Panel> panels{scatter_panel("Left wall: helix angle (degrees)"),
+                            scatter_panel("Right wall: helix angle (degrees)"),
+                            scatter_panel("Septum, from left to right: helix angle (degrees)")};
+  Panel errors =
+      scatter_panel(helix.samples.empty() ? "Fails: no wall could be measured (degrees)"
+                                          : text(helix.passes() ? "Passes" : "Fails", ", with ",
+                                                 std::round(100 * helix.far_off_share),
+                                                 "% far off: measured less asked (degrees)"));
+  for (auto const& sample : helix.samples) {
+    auto& panel = panels[static_cast<int>(sample.wall) - 1];
+    panel.x.push_back(sample.depth);
+    panel.y.push_back(sample.angle_deg);
+    errors.x.push_back(sample.depth);
+    errors.y.push_back(sample.error_deg);
   }
   panels.erase(std::remove_if(panels.begin(), panels.end(), [](auto& p) { return p.x.empty(); }),
                panels.end());
-  write_plot(path, panels, "depth in the wall, from the endocardium");
+  panels.push_back(std::move(errors));
+  write_plot(path, panels, "depth in the wall, by distance from the endocardium");
 }
 
 KORDIS_ONCE void write_fiber_picture(Path const& path, io::MeshData const& data) {

@@ -95,7 +95,10 @@ Summary run_fibers(Exec const& exec, Communicator const& comm, FiberJob const& j
                         {/*components=*/1, gather_column(exec, mesh.point_plan, coordinates, k),
                          /*is_integer=*/k == Coordinate::aha_segment});
   }
-  on_root(comm, [&] { files.write(); });
+  on_root(comm, [&] {
+    files.check_fibers();
+    files.write();
+  });
   files.record_seconds("write", clock.lap());
   return files.finish(partitioner);
 }

@@ -1,0 +1,2 @@
+#include "kordis/fibers/detail/check_helix_definitions.hpp"
+#include "kordis/fibers/detail/check_surfaces_definitions.hpp"

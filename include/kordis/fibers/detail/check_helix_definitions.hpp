@@ -1,0 +1,112 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "kordis/core/detail/text.hpp"
+#include "kordis/fibers/check_helix.hpp"
+#include "kordis/mesh/detail/mixed_bits.hpp"
+#include "kordis/mesh/detail/triangle_tree.hpp"
+
+namespace kordis {
+namespace detail {
+
+/// Stands in for the Laplace fields, with distances alone.
+class WallGauge {
+ public:
+  WallGauge(TetMesh const& mesh, WallGeometry const& wall)
+      : sides_{TriangleTree(mesh.points, wall.epi), TriangleTree(mesh.points, wall.lv),
+               TriangleTree(mesh.points, wall.rv)},
+        axis_(wall.to_base) {}
+
+  std::optional<HelixCheck::Sample> measure(Vec3<double> const& p, Vec3<double> const& fiber,
+                                            FiberOptions const& options) const {
+    // A third side within the wall's thickness makes a junction, and a farther one is of no use.
+    std::array<TriangleTree::Hit, 3> hits;
+    for (int side = 0; side < 3; ++side)
+      hits[side] =
+          sides_[side].nearest(p, side < 2 ? HUGE_VAL : hits[0].distance + hits[1].distance);
+    int farthest = 0;
+    for (int side = 1; side < 3; ++side) {
+      if (hits[side].distance > hits[farthest].distance) farthest = side;
+    }
+    int const inner = farthest == FiberField::phi_lv ? FiberField::phi_rv : FiberField::phi_lv;
+    int const outer = farthest == FiberField::phi_epi ? FiberField::phi_rv : FiberField::phi_epi;
+    double const thickness = hits[inner].distance + hits[outer].distance;
+    auto const across = hits[outer].place - hits[inner].place;
+    bool const is_between = norm(across) > 0.9 * thickness && dot(across, hits[outer].normal) > 0 &&
+                            dot(across, hits[inner].normal) < 0;
+    if (!is_between || hits[farthest].distance < thickness) return std::nullopt;
+
+    auto const outward = normalized(across);
+    if (!(std::abs(dot(outward, axis_)) < std::sqrt(0.5))) return std::nullopt;
+    auto const around = normalized(cross(axis_, outward));
+    auto const along = cross(outward, around);
+    auto const helix_deg = [&](Vec3<double> const& f) {
+      return std::atan(dot(f, along) / dot(f, around)) * (180 / pi);
+    };
+
+    double const depth = hits[inner].distance / thickness;
+    FieldSample<double> linear{};
+    linear.value[outer] = depth;
+    linear.value[inner] = 1 - depth;
+    linear.gradient[outer] = (1 / thickness) * outward;
+    linear.gradient[inner] = -linear.gradient[outer];
+    linear.gradient[FiberField::psi_ab] = along;
+    double const asked = helix_deg(fiber_frame(linear, options).fiber);
+    double const angle = helix_deg(fiber);
+    constexpr FiberRegion without[] = {FiberRegion::septum, FiberRegion::right_wall,
+                                       FiberRegion::left_wall};
+    return HelixCheck::Sample{
+        point(p), without[farthest],
+        depth,    angle,
+        asked,    std::isnan(angle) ? 90 : std::remainder(angle - asked, 180)};
+  }
+
+ private:
+  std::array<TriangleTree, 3> sides_;  ///< in the order of `FiberField`
+  Vec3<double> axis_;
+};
+
+}  // namespace detail
+
+KORDIS_ONCE HelixCheck check_helix(TetMesh const& mesh, WallGeometry const& wall,
+                                   std::vector<double> const& fibers, FiberOptions const& options,
+                                   bool at_points) {
+  using namespace detail;
+  std::size_t const rows = at_points ? mesh.points.size() : mesh.tets.size();
+  if (fibers.size() != 3 * rows) {
+    throw InputError(
+        text("argument 'fibers' has ", fibers.size(), " values, not ", rows, " rows of 3"));
+  }
+  WallGauge const gauge(mesh, wall);
+  HelixCheck check;
+  std::vector<double> errors;
+  std::size_t const tries = std::min<std::size_t>(rows, 4000);
+  for (std::size_t k = 0; k < tries; ++k) {
+    // An even stride could meet the same child of each refined tet.
+    std::size_t const first = k * rows / tries;
+    std::size_t const i = first + mixed_bits(k) % ((k + 1) * rows / tries - first);
+    auto const place = at_points ? vec(mesh.points[i]) : centroid(mesh.points, mesh.tets[i]);
+    auto const sample =
+        gauge.measure(place, {fibers[3 * i], fibers[3 * i + 1], fibers[3 * i + 2]}, options);
+    if (!sample) continue;
+    check.samples.push_back(*sample);
+    errors.push_back(std::isnan(sample->error_deg) ? 90 : std::abs(sample->error_deg));
+  }
+  if (errors.empty()) return {{}, 0, NAN, NAN, NAN};
+  std::sort(errors.begin(), errors.end());
+  auto const count = static_cast<double>(errors.size());
+  auto const far_off = std::upper_bound(errors.begin(), errors.end(), HelixCheck::far_off_deg);
+  check.measured_share = count / static_cast<double>(tries);
+  check.median_error_deg = errors[errors.size() / 2];
+  check.p95_error_deg = errors[errors.size() * 19 / 20];
+  check.far_off_share = static_cast<double>(errors.end() - far_off) / count;
+  return check;
+}
+
+}  // namespace kordis

@@ -1,0 +1,136 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <vector>
+
+#include "kordis/mesh/tet_mesh.hpp"
+
+namespace kordis::detail {
+
+/// Twice the area, along the normal.
+inline Vec3<double> area_vector(std::vector<Point> const& points, Triangle const& triangle) {
+  auto const a = vec(points[triangle[0]]);
+  return cross(vec(points[triangle[1]]) - a, vec(points[triangle[2]]) - a);
+}
+
+inline Vec3<double> nearest_in_triangle(std::vector<Point> const& points, Triangle const& triangle,
+                                        Vec3<double> const& p) {
+  auto const normal = area_vector(points, triangle);
+  bool is_above = dot(normal, normal) > 0;
+  Vec3<double> nearest = vec(points[triangle[0]]);
+  for (int k = 0; k < 3; ++k) {
+    auto const from = vec(points[triangle[k]]);
+    auto const edge = vec(points[triangle[(k + 1) % 3]]) - from;
+    is_above = is_above && dot(cross(edge, p - from), normal) >= 0;
+    auto const on_edge = from + std::clamp(dot(p - from, edge) / dot(edge, edge), 0.0, 1.0) * edge;
+    if (dot(p - on_edge, p - on_edge) < dot(p - nearest, p - nearest)) nearest = on_edge;
+  }
+  return is_above ? p - dot(p - nearest, normal) / dot(normal, normal) * normal : nearest;
+}
+
+/// Finds the nearest place on a set of triangles, by boxes that halve it again and again.
+class TriangleTree {
+ public:
+  struct Hit {
+    double distance = HUGE_VAL;
+    Vec3<double> place;
+    Vec3<double> normal;  ///< of any length
+  };
+
+  /// Keeps references to both.
+  TriangleTree(std::vector<Point> const& points, std::vector<Triangle> const& triangles)
+      : points_(points), triangles_(triangles), boxes_(4 * (triangles.size() / leaf + 1)) {
+    items_.reserve(triangles.size());
+    for (auto const& triangle : triangles)
+      items_.push_back({point(centroid(points, triangle)), items_.size()});
+    if (!items_.empty()) build(1, 0, items_.size());
+  }
+
+  /// The distance is infinite if nothing is within `reach`.
+  Hit nearest(Vec3<double> const& p, double reach) const {
+    Hit hit;
+    double square = reach * reach;
+    if (!items_.empty()) search(1, 0, items_.size(), p, square, hit);
+    return hit;
+  }
+
+ private:
+  static constexpr std::size_t leaf = 8;
+
+  struct Item {
+    Point centre;
+    std::size_t triangle;
+  };
+
+  struct Box {
+    Point low{HUGE_VAL, HUGE_VAL, HUGE_VAL};
+    Point high{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
+
+    void add(Point const& p) {
+      for (int d = 0; d < 3; ++d) {
+        low[d] = std::min(low[d], p[d]);
+        high[d] = std::max(high[d], p[d]);
+      }
+    }
+
+    double squared_distance(Vec3<double> const& p) const {
+      double sum = 0;
+      for (int d = 0; d < 3; ++d) {
+        double const beyond = std::max(std::max(low[d] - p[d], p[d] - high[d]), 0.0);
+        sum += beyond * beyond;
+      }
+      return sum;
+    }
+  };
+
+  void build(std::size_t node, std::size_t first, std::size_t last) {
+    if (last - first <= leaf) {
+      for (auto i = first; i < last; ++i) {
+        for (auto const v : triangles_[items_[i].triangle]) boxes_[node].add(points_[v]);
+      }
+      return;
+    }
+    Box some;
+    for (auto i = first; i < last; i += (last - first) / 32 + 1) some.add(items_[i].centre);
+    auto const sides = point(vec(some.high) - vec(some.low));
+    auto const axis = std::max_element(sides.begin(), sides.end()) - sides.begin();
+    auto const middle = (first + last) / 2;
+    std::nth_element(items_.begin() + first, items_.begin() + middle, items_.begin() + last,
+                     [&](Item const& a, Item const& b) { return a.centre[axis] < b.centre[axis]; });
+    build(2 * node, first, middle);
+    build(2 * node + 1, middle, last);
+    boxes_[node] = boxes_[2 * node];
+    boxes_[node].add(boxes_[2 * node + 1].low);
+    boxes_[node].add(boxes_[2 * node + 1].high);
+  }
+
+  void search(std::size_t node, std::size_t first, std::size_t last, Vec3<double> const& p,
+              double& square, Hit& hit) const {
+    if (!(boxes_[node].squared_distance(p) < square)) return;
+    if (last - first <= leaf) {
+      for (auto i = first; i < last; ++i) {
+        auto const& triangle = triangles_[items_[i].triangle];
+        auto const place = nearest_in_triangle(points_, triangle, p);
+        if (!(dot(p - place, p - place) < square)) continue;
+        square = dot(p - place, p - place);
+        hit = {std::sqrt(square), place, area_vector(points_, triangle)};
+      }
+      return;
+    }
+    std::size_t const ends[3] = {first, (first + last) / 2, last};
+    std::size_t const nearer =
+        boxes_[2 * node].squared_distance(p) < boxes_[2 * node + 1].squared_distance(p) ? 0 : 1;
+    for (auto const half : {nearer, 1 - nearer})
+      search(2 * node + half, ends[half], ends[half + 1], p, square, hit);
+  }
+
+  std::vector<Point> const& points_;
+  std::vector<Triangle> const& triangles_;
+  std::vector<Item> items_;
+  std::vector<Box> boxes_;  ///< the halves of box k are 2 k and 2 k + 1
+};
+
+}  // namespace kordis::detail
