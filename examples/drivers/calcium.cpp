@@ -1,13 +1,10 @@
-#include <csignal>
-
+#include "cellml.hpp"
 #include "kordis/cases/calcium/job.hpp"
-#include "models.hpp"
 #include "tissue.hpp"
 
 int main(int argc, char** argv) {
   driver::TissueProgram tissue;
   std::optional<std::uint64_t> seed;
-  CLI::Option const* walltime = nullptr;
   driver::Program program;
   program.name = "kordis-calcium";
   program.purpose =
@@ -15,18 +12,14 @@ int main(int argc, char** argv) {
   program.example = "kordis-calcium calcium-unhealthy.toml -o results --seed 2";
   program.add_options = [&](CLI::App& app) {
     tissue.add_options(app);
-    walltime = app.get_option("--max-walltime");
     app.add_option("--seed", seed, "Of the random numbers, in place of the case's")
         ->check(CLI::Range(std::int64_t{0}, (std::int64_t{1} << 53) - 1).description(""));
   };
   program.files = [&] { return std::vector{tissue.job.case_file}; };
   program.run = [&](driver::Context const& context) {
-    // So that a case of one cell refuses the limit, which tissue replaces with its own.
-    if (walltime->count() > 0) tissue.job.should_stop = [] { return false; };
     kordis::cases::CalciumJob const job(context.comm, tissue.job, seed);
-    if (!job.is_tissue()) std::signal(SIGTERM, SIG_DFL);
     auto const run_tissue = [&](kordis::cases::MonodomainJob const& seeded) {
-      auto models = driver::models();
+      auto models = driver::models_and_files(context.reporter);
       kordis::add_calcium_models(models);
       tissue.job = seeded;
       return tissue.run(context, models);

@@ -1,4 +1,4 @@
-#include "models.hpp"
+#include "cellml.hpp"
 #include "tissue.hpp"
 
 int main(int argc, char** argv) {
@@ -11,7 +11,7 @@ int main(int argc, char** argv) {
   program.add_options = [&](CLI::App& app) { tissue.add_options(app); };
   program.files = [&] { return std::vector{tissue.job.case_file}; };
   program.run = [&](driver::Context const& context) {
-    return tissue.run(context, driver::models());
+    return tissue.run(context, driver::models_and_files(context.reporter));
   };
   return tissue.exit_status(driver::main(argc, argv, program));
 }
