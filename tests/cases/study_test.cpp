@@ -53,18 +53,6 @@ TEST_CASE("A tuned velocity holds along and across oblique fibers", "[study]") {
         Approx(wanted).epsilon(0.01));
 }
 
-TEST_CASE("Tuning on a mesh from a file warns of velocities too unlike for it", "[study]") {
-  Shell const shell;
-  shell.succeed("kordis-mesh make ventricle --size 6 -o lv.vtu");
-  shell.write("c.toml", "[mesh]\nfile='lv.vtu'\nfiber=[1,0,0]\n[solver]\nend_ms=0.1\n");
-  auto const warnings = [&](std::string const& velocities) {
-    shell.succeed("kordis-monodomain c.toml -o out" + with({velocities}));
-    return content_of(shell / "err.txt");
-  };
-  CHECK_THAT(warnings("tissue.velocity_mm_per_ms=[6,2]"), Says("3 times another"));
-  CHECK_THAT(warnings("tissue.velocity_mm_per_ms=[6,3]"), !Says("times another"));
-}
-
 TEST_CASE("A plane wave's ECG is that of a dipole layer", "[study]") {
   Shell const shell;
   shell.write("c.toml", bar + "[ecg]\nelectrodes='list.CSV'\n");

@@ -69,6 +69,7 @@ struct MonodomainCase {
     std::optional<Point> fiber;  ///< one direction everywhere; in a box x, if not given
     std::optional<Point> sheet;  ///< the same; in a box level and across the fiber, if not given
     std::optional<double> fiber_turn_deg_per_mm;  ///< in a box, both turn about z with height
+    bool weld = false;  ///< makes one point of those that a file or `data` has twice
   };
 
   /// The tissue outside all regions.
@@ -170,7 +171,8 @@ struct MonodomainCase {
 
   /// The ECG.
   struct Ecg {
-    double bath_S_per_m = 0.2;  ///< the conductivity around the tissue
+    double bath_S_per_m = 0.2;         ///< the conductivity around the tissue
+    double electrode_radius_mm = 0.5;  ///< an electrode reads the mean potential in such a ball
   };
 
   /// What is recorded. Intervals are rounded to whole steps.

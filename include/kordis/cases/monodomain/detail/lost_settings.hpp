@@ -41,8 +41,12 @@ inline void warn_of_idle_keys(CasePlan const& plan, cases::Reporter const& repor
          applies_to("fv"));
   }
   if (given.electrodes.empty()) {
-    warn(plan.member("ecg.bath_S_per_m"),
-         given.ecg.bath_S_per_m != MonodomainCase::Ecg{}.bath_S_per_m, "without electrodes");
+    MonodomainCase::Ecg const usual_ecg;
+    auto const ecg = plan.member("ecg");
+    warn(ecg / "bath_S_per_m", given.ecg.bath_S_per_m != usual_ecg.bath_S_per_m,
+         "without electrodes");
+    warn(ecg / "electrode_radius_mm",
+         given.ecg.electrode_radius_mm != usual_ecg.electrode_radius_mm, "without electrodes");
   }
   if (given.probes.empty()) {
     warn(plan.member("output.probe_variables"), !given.output.probe_variables.empty(),

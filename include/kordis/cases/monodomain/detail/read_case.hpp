@@ -16,7 +16,8 @@ namespace kordis::detail {
 
 inline MonodomainCase::Mesh read_mesh_table(CaseTable const& root, CaseSource& source) {
   CaseTable::Keys const keys{"file",   "units", "box_mm", "spacing_mm",
-                             "refine", "fiber", "sheet",  "fiber_turn_deg_per_mm"};
+                             "refine", "fiber", "sheet",  "fiber_turn_deg_per_mm",
+                             "weld"};
   auto const table = root.table("mesh", keys);
   note_origins(source, "mesh", table, keys);
   MonodomainCase::Mesh mesh;
@@ -29,6 +30,7 @@ inline MonodomainCase::Mesh read_mesh_table(CaseTable const& root, CaseSource& s
     mesh.fiber_turn_deg_per_mm = table.number("fiber_turn_deg_per_mm", 0);
   if (table.has("spacing_mm")) mesh.spacing_mm = table.number("spacing_mm");
   read_key(table, "refine", mesh.refine);
+  if (table.has_any({"file", "weld"})) read_key(table, "weld", mesh.weld);
   if (table.has("fiber")) mesh.fiber = table.position("fiber");
   if (table.has("sheet")) mesh.sheet = table.position("sheet");
   return mesh;

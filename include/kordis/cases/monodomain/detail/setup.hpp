@@ -143,6 +143,17 @@ class TissueSetup {
     return AnyTissue<Exec>(std::move(tissue));
   }
 
+  void report_cell_substeps() {
+    for (std::size_t k = 0; k < modifiers_->kinds(); ++k) {
+      auto const& model = cells_[k].model;
+      int const substeps = cell_substeps(model.info(), plan_.stepping.dt_ms);
+      if (substeps == 1) continue;
+      summary_["cell_substeps"][model.name()] = substeps;
+      reporter_.note(
+          text("the cells of ", model.name(), " take ", substeps, " substeps in each step"));
+    }
+  }
+
   void report_stepping(double limit_ms, int substeps) {
     summary_.update({{"model", cells_.front().model.name()},
                      {"diffusion", plan_.scheme.name},
@@ -150,6 +161,7 @@ class TissueSetup {
                      {"dt_ms", plan_.stepping.dt_ms},
                      {"stability_limit_ms", limit_ms},
                      {"diffusion_substeps", substeps}});
+    report_cell_substeps();
     if (plan_.scheme.has(SchemeTraits::solves)) summary_["solver"] = solver_->name();
     if (substeps > (plan_.stepping.splitting == Splitting::strang ? 2 : 1)) {
       reporter_.warning(

@@ -33,7 +33,7 @@ inline std::vector<double> take_directions(io::MeshData& data, std::string const
 }
 
 /// Checks and treats the caller's mesh as a reader would a file's.
-inline io::MeshData adopt_mesh(io::MeshData data, std::string const& name,
+inline io::MeshData adopt_mesh(io::MeshData data, std::string const& name, bool weld,
                                cases::Reporter const& reporter) {
   with_context(name, [&] {
     require_consistent(data);
@@ -49,14 +49,16 @@ inline io::MeshData adopt_mesh(io::MeshData data, std::string const& name,
   });
   data.mesh.tet_tags.resize(data.mesh.tets.size());
   use_our_direction_names(data, name);
+  if (weld) weld_mesh(data, name, reporter);
   leave_out_bath(data, name, reporter);
+  report_pieces(data.mesh, name, reporter);
   return data;
 }
 
 inline io::MeshData mesh_of(CasePlan const& plan, cases::Reporter const& reporter) {
   auto const& given = plan.given.mesh;
-  if (given.data) return adopt_mesh(*given.data, plan.mesh_name(), reporter);
-  if (!given.box_mm) return read_in_millimetres(given.file, given.units, reporter);
+  if (given.data) return adopt_mesh(*given.data, plan.mesh_name(), given.weld, reporter);
+  if (!given.box_mm) return read_in_millimetres(given.file, given.units, reporter, given.weld);
   return {with_context(plan.mesh_name(),
                        [&] { return make_slab(*given.box_mm, given.spacing_mm.value_or(0)); })};
 }

@@ -27,6 +27,7 @@ inline void validate_mesh(MonodomainCase::Mesh const& mesh, CaseMember const& at
   }
   if (mesh.box_mm) {
     (at / "units").require(mesh.units.empty(), "applies to a file; a box is in millimetres");
+    (at / "weld").require(!mesh.weld, "applies to a file; a box is in one piece");
     (at / "box_mm").require_finite(*mesh.box_mm);
     (at / "fiber_turn_deg_per_mm").require_finite(mesh.fiber_turn_deg_per_mm.value_or(0));
     (at / "spacing_mm").require(mesh.spacing_mm.has_value(), "is missing");
@@ -241,6 +242,7 @@ inline void validate_case(MonodomainCase const& given, CaseSource const& source)
   validate_points(given.probes, at("probes"), !ignores_case);
   validate_points(given.electrodes, at("electrodes"), ignores_case);
   at("ecg.bath_S_per_m").require_positive(given.ecg.bath_S_per_m);
+  at("ecg.electrode_radius_mm").require_positive(given.ecg.electrode_radius_mm);
   validate_output(given, at("output"));
   if (auto const interval_ms = given.checkpoint.interval_ms)
     at("checkpoint.interval_ms").require_positive(*interval_ms);
