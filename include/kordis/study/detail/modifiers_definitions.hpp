@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "kordis/fem/detail/checks.hpp"
 #include "kordis/study/modifiers.hpp"
 
 namespace kordis {
