@@ -1,5 +1,36 @@
 # Defines Kordis::io, and Kordis::pictures if stb is there too. KordisTargets.cmake includes this.
 
+# Writes a font's bytes as a string of C++, so that programs draw the same wherever they are copied.
+# Sets kordis_font to what Kordis::pictures needs for it. Without a font, text is drawn in strokes.
+function(kordis_embed_font)
+  find_file(KORDIS_FONT DejaVuSans.ttf NO_CMAKE_FIND_ROOT_PATH DOC "The TrueType font of pictures, or OFF"
+            PATHS /usr /usr/local
+            PATH_SUFFIXES share/fonts/truetype/dejavu share/fonts/dejavu-sans-fonts share/fonts/dejavu
+                          share/fonts/truetype share/fonts/TTF fonts)
+  set(kordis_font "" PARENT_SCOPE)
+  if(NOT KORDIS_FONT OR NOT EXISTS "${KORDIS_STB_INCLUDE_DIR}/stb_truetype.h")
+    if(NOT Kordis_FIND_QUIETLY)
+      message(STATUS "Kordis: pictures have plain strokes for text; a font needs KORDIS_FONT and stb_truetype.h")
+    endif()
+    return()
+  endif()
+  set(bytes "")
+  if(EXISTS "${KORDIS_FONT}" AND NOT IS_DIRECTORY "${KORDIS_FONT}")
+    file(READ "${KORDIS_FONT}" bytes HEX)
+  endif()
+  if(NOT bytes MATCHES "^(00010000|74727565|4f54544f)")
+    message(FATAL_ERROR "Kordis: KORDIS_FONT is '${KORDIS_FONT}', which is no .ttf or .otf file")
+  endif()
+  string(SHA1 hash "${bytes}")
+  set(folder "${CMAKE_BINARY_DIR}/kordis-font/${hash}")
+  if(NOT EXISTS "${folder}/kordis_font.inc")
+    string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
+    file(WRITE "${folder}/partial" "\"${bytes}\"\n")
+    file(RENAME "${folder}/partial" "${folder}/kordis_font.inc")
+  endif()
+  set(kordis_font INCLUDE "${folder}" DEFINE KORDIS_HAVE_FONT PARENT_SCOPE)
+endfunction()
+
 macro(kordis_define_io imported)
   find_package(ZLIB QUIET)
   find_package(ICU QUIET COMPONENTS uc data)
@@ -29,7 +60,8 @@ macro(kordis_define_io imported)
                            tomlplusplus::tomlplusplus)
     list(APPEND kordis_components io)
     if(KORDIS_STB_INCLUDE_DIR)
-      kordis_add_target(pictures "${imported}" ${kordis_stb} LINK Kordis::io)
+      kordis_embed_font()
+      kordis_add_target(pictures "${imported}" ${kordis_stb} ${kordis_font} LINK Kordis::io)
       list(APPEND kordis_components pictures)
     endif()
   else()

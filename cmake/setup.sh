@@ -8,7 +8,7 @@ kordis_packages=(
   trilinos-all-dev libptscotch-dev libmumps-dev libsuitesparse-dev libhdf5-openmpi-dev libtbb-dev
   openmpi-bin libopenmpi-dev libmetis-dev
   zlib1g-dev libpugixml-dev libstb-dev libtomlplusplus-dev nlohmann-json3-dev libcli11-dev
-  libicu-dev liblz4-dev liblzma-dev
+  libicu-dev liblz4-dev liblzma-dev fonts-dejavu-core
   catch2 libbenchmark-dev
 )
 

@@ -8,33 +8,13 @@
 #include <vector>
 
 #include "kordis/core/detail/linkage.hpp"
-#include "kordis/core/vec3.hpp"
 #include "kordis/io/detail/files.hpp"
+#include "kordis/pictures/detail/colours.hpp"
 
 namespace kordis::detail {
 
-/// Red, green and blue from 0 to 255.
-using Colour = Vec3<double>;
-
-inline constexpr Colour ink{30, 30, 30};
-
-/// From dark red at 0 through yellow and green to dark blue at 1, as activation maps are drawn.
-inline Colour spectrum(double t) {
-  constexpr Colour stops[] = {{160, 20, 50},   {235, 90, 60},  {252, 180, 90}, {245, 240, 140},
-                              {140, 210, 150}, {60, 160, 190}, {65, 70, 160}};
-  double const place = 6 * std::clamp(t, 0.0, 1.0);
-  int const below = std::min(5, static_cast<int>(place));
-  return stops[below] + (place - below) * (stops[below + 1] - stops[below]);
-}
-
-/// The least of 1, 2 and 5 times a power of ten that cuts `span` into at most `parts`.
-inline double round_step(double span, int parts) {
-  double const power = std::pow(10.0, std::floor(std::log10(span / parts)));
-  for (double const factor : {1.0, 2.0, 5.0}) {
-    if (factor * power * parts >= span) return factor * power;
-  }
-  return 10 * power;
-}
+/// Sizes of text, in pixels. At 1400 pixels on 180 mm they print as 6.6 and 8 points.
+inline constexpr double small_text = 18, large_text = 22;
 
 /// A white picture, with y downward. It is drawn at twice its size and averaged when written.
 class Canvas {
@@ -58,12 +38,24 @@ class Canvas {
     }
   }
 
+  /// Covers a share of a sample.
+  void tint_sample(int column, int row, Colour const& colour, double share);
+
   void rectangle(double left, double top, double right, double bottom, Colour const& colour);
 
-  void line(double x0, double y0, double x1, double y1, Colour const& colour);
+  /// With round ends, so that a line of no length is a disc.
+  void line(double x0, double y0, double x1, double y1, Colour const& colour, double width = 1.5);
 
-  /// ASCII text, centred on y.
-  void label(double x, double y, std::string words, Align align, Colour const& colour = ink);
+  /// UTF-8 text, centred on y.
+  void label(double x, double y, std::string const& words, Align align, double size = small_text);
+
+  /// Text that reads upward, centred on x and y.
+  void upright_label(double x, double y, std::string const& words);
+
+  static double width_of(std::string const& words, double size = small_text);
+
+  /// `words`, with an ellipsis for their middle if they are wider than `width`.
+  static std::string shortened(std::string const& words, double width, double size = small_text);
 
   void write_png(Path const& path) const;
 

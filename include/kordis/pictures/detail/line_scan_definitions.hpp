@@ -7,6 +7,7 @@
 
 #include "kordis/pictures/detail/canvas.hpp"
 #include "kordis/pictures/detail/line_scan.hpp"
+#include "kordis/pictures/detail/ticks.hpp"
 
 namespace kordis::detail {
 
@@ -29,19 +30,28 @@ KORDIS_ONCE void LineScan::write_png(Path const& path, double duration_ms) const
   }
   for (int k = 0; k < height; ++k)
     canvas.rectangle(key_left, top + k, key_left + 20, top + k + 1, glow(1 - 1.0 * k / height));
-  canvas.label(key_left, 22, "F/F0", Canvas::Align::left);
-  canvas.label(key_left + 28, top + 6, text(most), Canvas::Align::left);
-  canvas.label(key_left + 28, top + height - 6, "0", Canvas::Align::left);
-  canvas.label(left, 22, "Line scan: dyads along x", Canvas::Align::left);
-  canvas.label(left - 8, top + 6, "0", Canvas::Align::right);
-  canvas.label(left - 8, top + height - 6, text(places_ - 1), Canvas::Align::right);
-  double const tick_ms = round_step(duration_ms, 10);
-  for (int k = 0; k * tick_ms <= duration_ms * (1 + 1e-9); ++k) {
-    double const x = left + width * k * tick_ms / duration_ms;
-    canvas.line(x, top + height, x, top + height + 6, ink);
-    canvas.label(x, top + height + 20, text(k * tick_ms), Canvas::Align::centre);
+  canvas.label(key_left, 24, "F/F0", Canvas::Align::left);
+  for (auto const& tick : ticks_every(round_step(most, 8), {0, most})) {
+    double const y = top + height * (1 - tick.value / most);
+    canvas.line(key_left + 20, y, key_left + 25, y, ink, /*width=*/1);
+    canvas.label(key_left + 29, y, tick.label, Canvas::Align::left);
   }
-  canvas.label(left + width / 2.0, top + height + 48, "time (ms)", Canvas::Align::centre);
+  canvas.rectangle(key_left + 20, top, key_left + 21, top + height, ink);
+  canvas.label(left, 24, "Line scan of calcium", Canvas::Align::left, large_text);
+  double const last_place = places_ - 1;
+  for (auto const& tick : ticks_every(std::max(1.0, round_step(places_, 8)), {0, last_place})) {
+    double const y = top + height * (tick.value + 0.5) / places_;
+    canvas.line(left - 5, y, left, y, ink, /*width=*/1);
+    canvas.label(left - 8, y, tick.label, Canvas::Align::right);
+  }
+  canvas.upright_label(places_ > 1000 ? 8 : 16, top + height / 2.0, "dyad along x");
+  auto const times = Span{0, duration_ms}.widened(0);
+  for (auto const& tick : ticks_across(times, width)) {
+    double const x = left + width * tick.value / times.high;
+    canvas.line(x, top + height, x, top + height + 6, ink, /*width=*/1);
+    canvas.label(x, top + height + 20, tick.label, Canvas::Align::centre);
+  }
+  canvas.label(left + width / 2.0, top + height + 46, "time (ms)", Canvas::Align::centre);
   canvas.write_png(path);
 }
 

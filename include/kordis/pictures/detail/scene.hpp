@@ -1,8 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "kordis/mesh/detail/bounds.hpp"
@@ -32,63 +34,56 @@ struct ViewAxes {
   }
 };
 
-/// Stands a mesh on its apex if it has a base, and else shows z upward, with its widest side in
-/// view.
-inline ViewAxes upright_view(TetMesh const& mesh, std::vector<Triangle> const& base) {
-  Vec3<double> centre;
-  for (auto const& p : mesh.points)
-    centre += (1.0 / static_cast<double>(mesh.points.size())) * vec(p);
-  if (base.empty()) return {{1, 0, 0}, {0, 0, 1}, {0, -1, 0}};
-  Vec3<double> up;
-  for (auto const& [a, b, c] : base) {
-    auto const origin = vec(mesh.points[a]);
-    auto const area = cross(vec(mesh.points[b]) - origin, vec(mesh.points[c]) - origin);
-    up += dot(area, origin - centre) < 0 ? -area : area;
-  }
-  up = norm(up) > 0 ? normalized(up) : Vec3<double>{0, 0, 1};
-  Vec3<double> right = any_perpendicular(up);
-  for (int iteration = 0; iteration < 20; ++iteration) {
-    Vec3<double> spread;
-    for (auto const& p : mesh.points) spread += dot(vec(p) - centre, right) * (vec(p) - centre);
-    spread = spread - dot(spread, up) * up;
-    if (norm(spread) > 0) right = normalized(spread);
-  }
-  return {right, up, cross(right, up)};
+inline Bounds projected_bounds(std::vector<Point> points, ViewAxes const& axes) {
+  for (auto& p : points) p = point(axes.project(vec(p)));
+  return bounds_of(points);
 }
 
-/// Draws triangles into a square of a canvas, hiding what lies behind.
+/// The most pixels for a unit of length with which `box` fits a width and a height.
+inline double scale_to_fit(Bounds const& box, double width, double height) {
+  auto const sides = box.sides();
+  double const least = std::max(sides[0] / width, sides[1] / height);
+  return least > 0 ? 1 / least : 1;
+}
+
+/// Draws triangles on a canvas, hiding what lies behind.
 class Scene {
  public:
-  /// `span` is the length in the mesh's unit that fills the square.
-  Scene(Canvas& canvas, double left, double top, double side, std::vector<Point> const& points,
-        ViewAxes const& axes, double span)
+  /// The middle of `projected` lands on the pixel (x, y). `scale` is in pixels for a unit of
+  /// length.
+  Scene(Canvas& canvas, ViewAxes const& axes, Bounds const& projected, double x, double y,
+        double scale)
       : canvas_(canvas),
         axes_(axes),
-        depth_(static_cast<std::size_t>(canvas.columns()) * canvas.rows(),
-               std::numeric_limits<float>::lowest()) {
-    auto const box = projected_bounds(points, axes);
-    centre_ = 0.5 * (vec(box.low) + vec(box.high));
-    scale_ = side * Canvas::oversampling / span;
-    middle_ = {(left + side / 2) * Canvas::oversampling, (top + side / 2) * Canvas::oversampling,
-               0};
-  }
+        depth_(static_cast<std::size_t>(canvas.columns()) * canvas.rows(), nothing),
+        centre_(0.5 * (vec(projected.low) + vec(projected.high))),
+        middle_{x, y, 0},
+        scale_(scale) {}
 
-  static Bounds projected_bounds(std::vector<Point> points, ViewAxes const& axes) {
-    for (auto& p : points) p = point(axes.project(vec(p)));
-    return bounds_of(points);
+  /// Where a point lands; z grows towards the viewer.
+  Vec3<double> pixel_of(Vec3<double> const& p) const {
+    auto const q = scale_ * (axes_.project(p) - centre_);
+    return middle_ + Vec3<double>{q.x, -q.y, q.z};
   }
 
   /// `paint(weights)` gives the colour at barycentric weights of the corners.
   template <class Paint>
-  void triangle(Vec3<double> const& pa, Vec3<double> const& pb, Vec3<double> const& pc,
+  void triangle(Vec3<double> const& a, Vec3<double> const& b, Vec3<double> const& c,
                 Paint const& paint) {
-    auto const a = to_samples(pa);
-    auto const b = to_samples(pb);
-    auto const c = to_samples(pc);
-    auto const normal = cross(b - a, c - a);
-    if (!(std::abs(normal.z) > 0)) return;
-    double const light =
-        0.5 + 0.5 * std::abs(dot(normalized(normal), Vec3<double>{-0.25, -0.35, 0.9}));
+    auto const normal = normalized(cross(b - a, c - a));
+    triangle({a, b, c}, {normal, normal, normal}, paint);
+  }
+
+  /// The same, lit as a curved surface with these unit normals at the corners.
+  template <class Paint>
+  void triangle(std::array<Vec3<double>, 3> const& corners,
+                std::array<Vec3<double>, 3> const& normals, Paint const& paint) {
+    auto const a = double{Canvas::oversampling} * pixel_of(corners[0]);
+    auto const b = double{Canvas::oversampling} * pixel_of(corners[1]);
+    auto const c = double{Canvas::oversampling} * pixel_of(corners[2]);
+    double const area = cross(b - a, c - a).z;
+    if (!(std::abs(area) > 0)) return;
+    Vec3<double> const lights{light(normals[0]), light(normals[1]), light(normals[2])};
     auto const clipped = [](double x, int size) {
       return static_cast<int>(std::clamp(x, 0.0, size - 1.0));
     };
@@ -99,22 +94,61 @@ class Scene {
            column <= last_column; ++column) {
         Vec3<double> const p{column + 0.5, row + 0.5, 0};
         Vec3<double> const weights =
-            (1 / normal.z) *
+            (1 / area) *
             Vec3<double>{cross(b - p, c - p).z, cross(c - p, a - p).z, cross(a - p, b - p).z};
         if (std::min({weights.x, weights.y, weights.z}) < -1e-9) continue;
         auto const z = static_cast<float>(dot(weights, Vec3<double>{a.z, b.z, c.z}));
-        float& nearest = depth_[static_cast<std::size_t>(row) * canvas_.columns() + column];
+        float& nearest = depth_[index(column, row)];
         if (z <= nearest) continue;
         nearest = z;
-        canvas_.set_sample(column, row, light * paint(weights));
+        constexpr Colour rounding{0.5, 0.5, 0.5};
+        canvas_.set_sample(column, row, dot(weights, lights) * paint(weights) + rounding);
       }
     }
   }
 
+  /// Darkens the edges where a surface ends or hides another, so that pale colours keep a shape.
+  void outline() {
+    constexpr float jump = 16 * Canvas::oversampling;
+    for (int row = 1; row + 1 < canvas_.rows(); ++row) {
+      for (int column = 1; column + 1 < canvas_.columns(); ++column) {
+        float const here = depth_[index(column, row)];
+        if (here == nothing) continue;
+        float const farthest =
+            std::min({depth_[index(column - 1, row)], depth_[index(column + 1, row)],
+                      depth_[index(column, row - 1)], depth_[index(column, row + 1)]});
+        if (farthest < here - jump) canvas_.tint_sample(column, row, ink, 0.8);
+      }
+    }
+  }
+
+  /// The least and greatest x of what was drawn within `reach` of the height y.
+  std::pair<double, double> ends_at(double y, double reach) const {
+    int first = canvas_.columns();
+    int last = 0;
+    for (int row = 0; row < canvas_.rows(); ++row) {
+      if (std::abs(1.0 * row / Canvas::oversampling - y) > reach) continue;
+      for (int column = 0; column < canvas_.columns(); ++column) {
+        if (depth_[index(column, row)] == nothing) continue;
+        first = std::min(first, column);
+        last = std::max(last, column + 1);
+      }
+    }
+    if (first > last) return {middle_.x, middle_.x};
+    return {1.0 * first / Canvas::oversampling, 1.0 * last / Canvas::oversampling};
+  }
+
  private:
-  Vec3<double> to_samples(Vec3<double> const& p) const {
-    auto const q = scale_ * (axes_.project(p) - centre_);
-    return middle_ + Vec3<double>{q.x, -q.y, q.z};
+  static constexpr float nothing = std::numeric_limits<float>::lowest();
+
+  std::size_t index(int column, int row) const {
+    return static_cast<std::size_t>(row) * canvas_.columns() + column;
+  }
+
+  /// A face that is turned to the viewer has just the colour of the key.
+  double light(Vec3<double> const& normal) const {
+    constexpr Vec3<double> to_lamp{-0.22, 0.3, 1};
+    return 0.62 + 0.38 * std::min(1.0, std::abs(dot(axes_.project(normal), to_lamp)));
   }
 
   Canvas& canvas_;
@@ -122,7 +156,7 @@ class Scene {
   std::vector<float> depth_;
   Vec3<double> centre_;
   Vec3<double> middle_;
-  double scale_ = 1;
+  double scale_;
 };
 
 }  // namespace kordis::detail
