@@ -138,6 +138,18 @@ class Scene {
     return {1.0 * first / Canvas::oversampling, 1.0 * last / Canvas::oversampling};
   }
 
+  /// The least y of what was drawn within `reach` of x.
+  double top_at(double x, double reach) const {
+    for (int row = 0; row < canvas_.rows(); ++row) {
+      for (int column = 0; column < canvas_.columns(); ++column) {
+        if (depth_[index(column, row)] != nothing &&
+            std::abs(1.0 * column / Canvas::oversampling - x) <= reach)
+          return 1.0 * row / Canvas::oversampling;
+      }
+    }
+    return middle_.y;
+  }
+
  private:
   static constexpr float nothing = std::numeric_limits<float>::lowest();
 

@@ -117,15 +117,15 @@ class ThreeViews {
     auto const up = normalized(heart.base - heart.apex);
     bool const is_basal = dot(view.axes.toward, up) > 0.9;
     double const half = view.scale * view.box.sides()[1] / 2;
-    double const above = view.y - half - 13;
     double const below = view.y + half + 12;
     if (!is_basal) {
-      canvas.label(scene.pixel_of(heart.base).x, above, "base", Align::centre);
+      double const x = scene.pixel_of(heart.base).x;
+      canvas.label(x, scene.top_at(x, /*reach=*/24) - 13, "base", Align::centre);
       canvas.label(scene.pixel_of(heart.apex).x, below, "apex", Align::centre);
     }
     if (!heart.to_right_ventricle) return;
     if (is_basal) {
-      canvas.label(view.x, above, "posterior", Align::centre);
+      canvas.label(view.x, view.y - half - 14, "posterior", Align::centre);
       canvas.label(view.x, below, "anterior", Align::centre);
     }
     double const y = is_basal ? view.y : view.y + 0.35 * half;

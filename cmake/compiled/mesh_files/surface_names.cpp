@@ -1,0 +1,1 @@
+#include "kordis/io/detail/surface_names_definitions.hpp"
