@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,6 +12,7 @@
 #include "kordis/cases/monodomain/detail/mesh_places.hpp"
 #include "kordis/core/detail/memory.hpp"
 #include "kordis/mesh/generate.hpp"
+#include "kordis/pictures/detail/anatomy.hpp"
 #include "kordis/study/detail/directions.hpp"
 
 namespace kordis::detail {
@@ -19,6 +22,7 @@ struct TissueMesh {
   io::MeshData data;  ///< with the arrays of `keep_for_places`
   std::vector<double> fiber;
   std::vector<double> sheet;
+  std::optional<Anatomy> anatomy = {};  ///< for the pictures
 };
 
 /// Takes a direction in each tet out of `data`.
@@ -66,6 +70,7 @@ inline io::MeshData mesh_of(CasePlan const& plan, cases::Reporter const& reporte
 inline TissueMesh load_tissue_mesh(CasePlan const& plan, cases::Reporter const& reporter) {
   auto const& given = plan.given.mesh;
   auto data = mesh_of(plan, reporter);
+  auto const anatomy = find_anatomy(data.mesh, data.point_data);
   std::map<std::string, io::DataArray> directions;
   for (char const* name : {"fiber", "sheet"}) directions[name] = {3, take_directions(data, name)};
   keep_for_places(data, plan);
@@ -82,7 +87,7 @@ inline TissueMesh load_tissue_mesh(CasePlan const& plan, cases::Reporter const& 
 
   for (char const* name : {"fiber", "sheet"}) directions.insert(data.cell_data.extract(name));
   TissueMesh tissue{std::move(data), std::move(directions["fiber"].values),
-                    std::move(directions["sheet"].values)};
+                    std::move(directions["sheet"].values), anatomy};
   auto const box = plan.box();
   if (given.fiber || plan.is_box()) tissue.fiber.assign(box.fiber.begin(), box.fiber.end());
   if (given.sheet || plan.is_box()) tissue.sheet.assign(box.sheet.begin(), box.sheet.end());
