@@ -1,1 +1,1 @@
-"""Generates Kordis cell models from CellML. `cli.generate` lists the stages."""
+"""Generates Kordis cell models from CellML. `pipeline.generate` lists the stages."""

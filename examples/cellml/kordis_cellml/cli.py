@@ -34,10 +34,15 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--name", required=True, help="of the C++ class")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="NAME.hpp")
     parser.add_argument("-q", "--quiet", action="store_true", help="do not say what was found")
+    parser.add_argument(
+        "--no-check",
+        action="store_true",
+        help="do not compare a beat with an implicit solver's, and state no longest step",
+    )
 
     group = parser.add_argument_group("variables, as NAME or COMPONENT.NAME, where not found")
     group.add_argument("--voltage", metavar="STATE")
-    group.add_argument("--calcium", metavar="STATE", help="cytosolic calcium, or none")
+    group.add_argument("--calcium", metavar="VARIABLE", help="cytosolic calcium, or none")
     group.add_argument("--stimulus", metavar="VARIABLE", help="or none, which adds one to dV/dt")
     group.add_argument(
         "--current",
@@ -54,6 +59,13 @@ def _parser() -> argparse.ArgumentParser:
         metavar="STATE",
         help="update this linear state as a gate; may be repeated",
     )
+    group.add_argument(
+        "--implicit",
+        action="append",
+        default=[],
+        metavar="STATE",
+        help="make all rates linearly implicit in this state; may be repeated",
+    )
 
     group = parser.add_argument_group("numbers, where the file's are missing or wrong")
     for option, kind, meaning in (
@@ -68,26 +80,6 @@ def _parser() -> argparse.ArgumentParser:
         default = getattr(Options, name)
         group.add_argument(option, dest=name, type=kind, default=default, metavar="X", help=meaning)
     return parser
-
-
-def generate(path: Path, name: str, options: Options) -> tuple[str, str]:
-    """The header, and a summary of what was found."""
-    # These need Myokit, whose absence `main` explains first.
-    from . import checks, gates, kernel, reader, singularities, system, writer
-
-    equations = singularities.cancel_exponentials(system.build(reader.read(path), options))
-    split = kernel.build(equations, gates.find_gates(equations))
-    checks.warn_unless_finite(split, equations.values)
-    summary = {
-        "states": len(split.states),
-        "voltage gates": " ".join(split.voltage_gates),
-        "other exponential updates": " ".join(split.gates),
-        "currents": " ".join(split.currents),
-        "other table terms": len(split.terms),
-        "pulse": f"{equations.pulse_amplitude:g} A/F for {equations.pulse_ms:g} ms",
-    }
-    lines = "\n".join(f"{label}: {value or 'none'}" for label, value in summary.items())
-    return writer.header(equations, split, name), lines
 
 
 def _write(path: Path, text: str) -> None:
@@ -116,6 +108,8 @@ def _run(arguments: argparse.Namespace) -> None:
         raise InputError("the output would replace the model")
     options = Options(**{field.name: getattr(arguments, field.name) for field in fields(Options)})
     sys.setrecursionlimit(20_000)  # inlined expressions are as deep as a model's longest chain
+    from .pipeline import generate  # needs Myokit
+
     text, summary = generate(arguments.model, arguments.name, options)
     _write(arguments.output, text)
     if not arguments.quiet:

@@ -76,7 +76,7 @@ def parameter(name: str) -> Node:
 
 
 def leaf(op: str, name: str = "") -> Node:
-    """A "variable" of the file, a "state", a current's "scale", the "stimulus" or the "time"."""
+    """A "variable" of the file, a "state", a current's "scale", or one of those below."""
     return intern(op, (), Level.CELL, name=name)
 
 
@@ -84,6 +84,7 @@ ZERO, ONE, MINUS_ONE = constant(0), constant(1), constant(-1)
 VOLTAGE = intern("voltage", (), Level.VOLTAGE)
 STIMULUS = leaf("stimulus")
 TIME = leaf("time")
+STEP = leaf("step")  # over which stiff states are solved for
 
 
 def apply(op: str, *args: Node) -> Node:

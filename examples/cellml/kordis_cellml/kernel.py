@@ -8,6 +8,7 @@ from functools import cache
 import numpy as np
 
 from .algebra import PRODUCTS, Factors, affine, factors, multiply, product
+from .elimination import mean_rates, with_fixed_sum
 from .errors import warn
 from .expression import (
     CONDITIONS,
@@ -26,6 +27,7 @@ from .expression import (
 from .gates import Gate
 from .numeric import TABLE_RANGE_MV, agree, at_voltages, disturbed, evaluate, voltages
 from .singularities import bridge
+from .stiffness import Scheme
 from .system import State, System
 
 
@@ -39,9 +41,12 @@ class Kernel:
     rates: dict[str, Node]
     gates: dict[str, Gate]
     currents: dict[str, Node]
+    mean_rates: dict[str, Node]  # over a step, of those in `rates` that are in implicit groups
 
 
-def build(system: System, all_gates: Mapping[str, Gate]) -> Kernel:
+def build(system: System, scheme: Scheme) -> Kernel:
+    all_gates = scheme.gates
+
     def bridged(node: Node, name: str) -> Node:
         result, poles = bridge(node, system.values)
         for pole in poles:
@@ -56,14 +61,20 @@ def build(system: System, all_gates: Mapping[str, Gate]) -> Kernel:
     gates = {name: gate for name, gate in all_gates.items() if name not in voltage_gates}
     rates = {state.name: state.rate for state in system.states if state.name not in all_gates}
     gate_parts = [part for gate in gates.values() for part in (gate.steady, gate.tau)]
-    splitter = _Splitter([*rates.values(), *system.currents.values(), *gate_parts], system.values)
+    roots = [*rates.values(), *system.currents.values(), *gate_parts, *scheme.jacobian.values()]
+    splitter = _Splitter(roots, system.values)
+    rates = {name: splitter.split(rate) for name, rate in rates.items()}
+    means = mean_rates({at: splitter.split(entry) for at, entry in scheme.jacobian.items()}, rates)
+    for chain in scheme.fixed_sums:
+        means |= with_fixed_sum(chain, rates | means)
     return Kernel(
         sorted(system.states, key=lambda s: (s.node is not VOLTAGE, s.name not in voltage_gates)),
         voltage_gates,
         splitter.terms,
-        {name: splitter.split(rate) for name, rate in rates.items()},
+        rates,
         {name: Gate(splitter.split(g.steady), splitter.split(g.tau)) for name, g in gates.items()},
         {name: splitter.split(value) for name, value in system.currents.items()},
+        means,
     )
 
 
@@ -79,6 +90,7 @@ def _is_costly(node: Node) -> bool:
     return True
 
 
+@cache
 def _degree(node: Node) -> float:
     """As a polynomial in what changes; infinite if it is none."""
     if node.level <= Level.PARAMETER:

@@ -16,3 +16,5 @@ class Options:
     calcium_in_mm: float | None = None
     stimulus_duration: float | None = None
     stimulus_amplitude: float | None = None
+    implicit: list[str] = field(default_factory=list)
+    no_check: bool = False

@@ -222,6 +222,9 @@ def _arithmetic(kind: type, args: list[Node], where: str) -> Node:
         base = args[1] if len(args) == 2 else constant(10)
         return apply("/", apply("log", args[0]), apply("log", base))
     if kind in (myokit.Quotient, myokit.Remainder):
-        whole = apply("floor", apply("/", *args))
+        ratio = apply("/", *args)  # MathML rounds it towards zero
+        whole = apply(
+            "select", apply("<", ratio, ZERO), apply("ceil", ratio), apply("floor", ratio)
+        )
         return whole if kind is myokit.Quotient else apply("-", args[0], apply("*", whole, args[1]))
     raise InputError(f"{where} uses {kind.__name__}, which is not supported")

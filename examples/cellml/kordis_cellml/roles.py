@@ -9,12 +9,12 @@ from .expression import TIME, Level, Node, walk
 from .reader import Source, Variable, unit_factor
 
 
-def named(source: Source, name: str, option: str, *, state: bool) -> Variable:
+def named(source: Source, name: str, option: str, *, state: bool | None) -> Variable:
     """The variable that an option names, with or without its component."""
     found = [v for v in source.variables.values() if name in (v.name, v.short_name)]
     if not found:
         raise InputError(f"{option}: the model has no variable {name!r}")
-    found = [v for v in found if (v.initial is not None) == state]
+    found = [v for v in found if state in (None, v.initial is not None)]
     if not found:
         raise InputError(f"{option}: {name} must {'' if state else 'not '}be a state")
     if len(found) > 1:
@@ -54,10 +54,20 @@ def find_voltage(source: Source, choice: str | None) -> Variable:
 
 def find_calcium(source: Source, choice: str | None) -> Variable | None:
     if choice is not None:
-        return None if choice == "none" else named(source, choice, "--calcium", state=True)
+        return None if choice == "none" else named(source, choice, "--calcium", state=None)
     states = source.states
-    by_name = _called(states, r"ca_?(i|in|cyt|cyto|myo)?")
-    found = _only([_labelled(states, "cytosolic_calcium_concentration"), by_name])
+    inline = source.inliner()
+    # With instantaneous buffers, the state may be the total, from which the free part is computed.
+    computed = [
+        v
+        for v in source.variables.values()
+        if v.initial is None and v.definition is not None and v.definition.level == Level.CELL
+    ]
+    label, pattern = "cytosolic_calcium_concentration", r"ca_?(i|in|cyt|cyto|myo|i_?bulk)?"
+    found = _only([_labelled(states, label), _called(states, pattern)])
+    if found is None:
+        clues = [_labelled(computed, label), _called(computed, pattern)]
+        found = _only([[v for v in clue if inline(v.node).inputs] for clue in clues])
     if found is None and (doubtful := _called(states, r"ca.*")):
         raise InputError(
             "cannot tell which state is the cytosolic calcium; give --calcium one of "
@@ -84,6 +94,8 @@ class VoltageEquation:
         labelled = _labelled(list(self._source.variables.values()), "membrane_stimulus_current")
         timed = [term for term in terms if TIME in self._inline(term.node).inputs]
         found = _only([labelled, timed, _called(terms, r".*stim.*|[ij]_?(st|app|ext|inj)")])
+        if found is None and not timed:
+            return None
         if found is None:
             raise InputError(
                 "cannot tell which variable is the stimulus; give --stimulus its name, or none "

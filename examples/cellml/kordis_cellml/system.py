@@ -8,7 +8,7 @@ import numpy as np
 
 from . import roles
 from .algebra import affine
-from .errors import InputError
+from .errors import InputError, warn
 from .expression import (
     STIMULUS,
     TIME,
@@ -27,14 +27,18 @@ from .numeric import evaluate
 from .options import Options
 from .reader import MyokitObject, Source, Variable, unit_factor
 
+# A computed calcium becomes a state, so that it can be read, which follows it this closely.
+_CALCIUM_LAG_MS = 0.01
 
-@dataclass
+
+@dataclass(eq=False)
 class State:
     name: str
     node: Node
     initial: float
     rate: Node
     wants_exponential: bool = False
+    wants_implicit: bool = False
 
 
 @dataclass
@@ -43,8 +47,18 @@ class System:
     states: list[State]  # the voltage is first
     currents: dict[str, Node]  # outward, before scaling
     parameters: dict[Node, float]
-    pulse_ms: float
-    pulse_amplitude: float
+    pulse_ms: float | None
+    pulse_amplitude: float | None
+
+    @property
+    def pulse(self) -> tuple[float, float]:
+        """Its duration and amplitude."""
+        if self.pulse_ms is None or self.pulse_amplitude is None:
+            raise InputError(
+                "the file has no depolarising pulse in its first 10 s; give --stimulus-duration "
+                "and --stimulus-amplitude"
+            )
+        return self.pulse_ms, self.pulse_amplitude
 
     @property
     def values(self) -> dict[Node, float]:
@@ -120,6 +134,9 @@ def build(source: Source, options: Options) -> System:
     scales = {node: leaf("scale", current_names[name]) for node, name in currents.items()}
     inline = source.inliner(replacements, scales)
     forced = [roles.named(source, n, "--exponential", state=True) for n in options.exponential]
+    implicit = [roles.named(source, n, "--implicit", state=True) for n in options.implicit]
+    if both := [state.name for state in implicit if state in forced]:
+        raise InputError(f"{both[0]} cannot be both --exponential and --implicit")
     states = [
         State(
             names[s.name],
@@ -127,9 +144,13 @@ def build(source: Source, options: Options) -> System:
             (s.initial or 0) * units[s.name] + offsets[s.name],
             inline(rate(s)),
             s in forced,
+            s in implicit,
         )
         for s in order
     ]
+    if calcium is not None and calcium.initial is None:
+        free = apply("*", constant(units[calcium.name]), inline(calcium.node))
+        states.append(_follower("Cai", free, {s.node: s.initial for s in states}, source))
     if stimulus is None:
         states[0].rate = apply("+", states[0].rate, STIMULUS)
     for state in states:
@@ -147,6 +168,15 @@ def build(source: Source, options: Options) -> System:
     return System(source.name, states, outward, parameters, *_pulse(pulse, ms, source, options))
 
 
+def _follower(name: str, value: Node, start: dict[Node, float], source: Source) -> State:
+    if not value.inputs <= start.keys():
+        raise InputError("--calcium: it must be a state, or a function of the states alone")
+    node = leaf("state", name)
+    rate = apply("/", apply("-", value, node), constant(_CALCIUM_LAG_MS))
+    initial = float(evaluate(value, source.parameters | start))
+    return State(name, node, initial, rate, wants_exponential=True)
+
+
 def _weight(balance: Node, term: Node) -> Node:
     line = affine(balance, term)
     if line is None or line[0] is ZERO or line[0].level > Level.PARAMETER:
@@ -157,7 +187,9 @@ def _weight(balance: Node, term: Node) -> Node:
     return line[0]
 
 
-def _pulse(protocol: Node, ms: float, source: Source, options: Options) -> tuple[float, float]:
+def _pulse(
+    protocol: Node, ms: float, source: Source, options: Options
+) -> tuple[float | None, float | None]:
     """The duration and amplitude of the file's first pulse, unless options give them."""
     duration, amplitude = options.stimulus_duration, options.stimulus_amplitude
     if (duration is None or amplitude is None) and protocol.inputs == {TIME}:
@@ -181,9 +213,8 @@ def _pulse(protocol: Node, ms: float, source: Source, options: Options) -> tuple
             duration = round(end - start, 9) if duration is None else duration
             if amplitude is None:
                 amplitude = float(f"{float(at((start + end) / 2)):.13g}")
-    if duration is None or amplitude is None:
-        raise InputError(
-            "the file has no depolarising pulse in its first 10 s; give --stimulus-duration "
-            "and --stimulus-amplitude"
-        )
+        elif amplitude is None and np.any(at(times) != 0):
+            warn("the file's stimulus is no depolarising pulse, and is left out")
+    elif amplitude is None and not protocol.inputs and evaluate(protocol, source.parameters) != 0:
+        warn("the file's stimulus is a constant, and is left out")
     return duration, amplitude

@@ -4,11 +4,13 @@ import math
 import re
 import textwrap
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from .errors import InputError
 from .expression import (
     CONDITIONS,
     ONE,
+    STEP,
     STIMULUS,
     VOLTAGE,
     ZERO,
@@ -46,7 +48,7 @@ class {name} {{
 
   static constexpr double stimulus_duration_ms = {duration};
   static constexpr double stimulus_amplitude_A_per_F = {amplitude};
-
+{limits}
   // In the file's units. The prefix keeps them apart from keywords and macros.
 {members}
 
@@ -85,6 +87,20 @@ class {name} {{
 """
 
 
+@dataclass
+class Limits:
+    """What the check of one beat has found."""
+
+    longest_step_ms: float
+    needs_double: bool
+
+    def __str__(self) -> str:
+        return (
+            f"  static constexpr double longest_step_ms = {literal(self.longest_step_ms)};\n"
+            f"  static constexpr bool needs_double = {str(self.needs_double).lower()};\n"
+        )
+
+
 def _block(lines: Iterable[str], depth: int = 4) -> str:
     return "\n".join(" " * depth + line for line in lines)
 
@@ -111,7 +127,7 @@ class _Writer:
         self._hoisted: dict[Node, int] = {}
         self._adapt = rewriter(self._for_packs)
 
-    def header(self, name: str) -> str:
+    def header(self, name: str, limits: Limits | None) -> str:
         system, kernel = self._system, self._kernel
         parameters = {self._parameters[n.name]: value for n, value in system.parameters.items()}
         voltage_terms, rates = self._voltage_terms(), self._rates()
@@ -124,8 +140,9 @@ class _Writer:
             current_count=len(self._currents),
             current_names=_list(f'"{current}"' for current in self._currents),
             term_count=len(kernel.terms),
-            duration=literal(system.pulse_ms),
-            amplitude=literal(system.pulse_amplitude),
+            duration=literal(system.pulse[0]),
+            amplitude=literal(system.pulse[1]),
+            limits=limits or "",
             members=_block((f"double p_{n} = {literal(x)};" for n, x in parameters.items()), 2),
             visits=_block(f'visit("{n}", p_{n});' for n in parameters),
             initial=_list(literal(state.initial) for state in kernel.states),
@@ -159,6 +176,8 @@ class _Writer:
             return "v"
         if node is STIMULUS:
             return "cell.stimulus()"
+        if node is STEP:
+            return "cell.implicit_step()"
         if node.op == "state":
             return f"y_{node.name}"
         if node.op == "scale":
@@ -184,9 +203,11 @@ class _Writer:
 
     def _rates(self) -> list[str]:
         kernel, index = self._kernel, self._index
+        plain = {name: rate for name, rate in kernel.rates.items() if name not in kernel.mean_rates}
         lines = self._body(
             [("cell.current", k, [kernel.currents[n]], n) for k, n in enumerate(self._currents)]
-            + [("cell.rate", index[name], [rate], name) for name, rate in kernel.rates.items()]
+            + [("cell.rate", index[name], [rate], name) for name, rate in plain.items()]
+            + [("cell.mean_rate", index[n], [rate], n) for n, rate in kernel.mean_rates.items()]
             + [("cell.gate", index[n], [g.steady, g.tau], n) for n, g in kernel.gates.items()]
         )
         return [
@@ -202,8 +223,8 @@ class _Writer:
         return body.lines
 
 
-def header(system: System, kernel: Kernel, name: str) -> str:
-    text = _Writer(system, kernel).header(name)
+def header(system: System, kernel: Kernel, name: str, limits: Limits | None = None) -> str:
+    text = _Writer(system, kernel).header(name, limits)
     code = re.sub(r'//.*|#.*|"[^"]*"', "", text)
     if len(re.findall(rf"\b{name}\b", code)) > 1:
         raise InputError(f"--name: the generated code uses {name!r} for something else")
