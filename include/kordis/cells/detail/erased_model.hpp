@@ -70,6 +70,7 @@ class ErasedAs final : public ErasedModel<Exec> {
                     parameters_of(model_),
                     {state.begin(), state.end()}};
     about.bytes_per_cell = static_cast<double>(sizeof(double) * state.size());
+    about.longest_step_ms = longest_step_of<Model>;
     if constexpr (has_stimulus<Model>) {
       about.stimulus_duration_ms = Model::stimulus_duration_ms;
       about.stimulus_amplitude_A_per_F = Model::stimulus_amplitude_A_per_F;
