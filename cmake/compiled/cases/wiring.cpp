@@ -6,6 +6,7 @@
 #include "kordis/cases/detail/case_file_definitions.hpp"
 #include "kordis/cases/detail/case_table_definitions.hpp"
 #include "kordis/cases/detail/cell_choice_definitions.hpp"
+#include "kordis/cases/detail/drug_table_definitions.hpp"
 #include "kordis/cases/detail/file_log_definitions.hpp"
 #include "kordis/cases/detail/mesh_input_definitions.hpp"
 #include "kordis/cases/detail/mesh_output_definitions.hpp"
