@@ -8,7 +8,7 @@ if(KORDIS_EXTRA_MODELS)
     message(FATAL_ERROR "KORDIS_EXTRA_MODELS needs Myokit, which ${Python3_EXECUTABLE} lacks. Install "
                         "examples/cellml/requirements.txt, and set Python3_EXECUTABLE to that Python.")
   endif()
-  file(GLOB_RECURSE generator ${PROJECT_SOURCE_DIR}/examples/cellml/*.py)
+  file(GLOB_RECURSE generator ${PROJECT_SOURCE_DIR}/examples/cellml/*.py ${PROJECT_SOURCE_DIR}/examples/cellml/*.[ch]pp)
 endif()
 foreach(file IN LISTS KORDIS_EXTRA_MODELS)
   cmake_path(ABSOLUTE_PATH file BASE_DIRECTORY ${CMAKE_SOURCE_DIR})

@@ -1,8 +1,8 @@
 # Defines kordis_loader, which knows how this build compiles and so can compile a model at run time.
 
 # What -march=native means on this machine. A model may be compiled on another, and must fit the driver.
-function(kordis_spell_out_native result)
-  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -march=native "-###" -E -x c++ /dev/null
+function(kordis_spell_out_native compiler result)
+  execute_process(COMMAND ${compiler} -march=native "-###" -E -x c++ /dev/null
                   ERROR_VARIABLE commands OUTPUT_QUIET)
   set(flags -march=native)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND commands MATCHES "cc1plus[^\n]*")
@@ -16,6 +16,11 @@ endfunction()
 
 function(kordis_describe_build output)
   separate_arguments(flags UNIX_COMMAND "${CMAKE_CXX_COMPILER_ARG1} ${CMAKE_CXX_FLAGS}")
+  set(compiler ${CMAKE_CXX_COMPILER})
+  # As after CXX="ccache g++".
+  if(CMAKE_CXX_COMPILER_ARG1 MATCHES "^ *[^- ]")
+    list(POP_FRONT flags compiler)
+  endif()
   foreach(type IN LISTS CMAKE_BUILD_TYPE CMAKE_CONFIGURATION_TYPES)
     string(TOUPPER ${type} upper)
     separate_arguments(more UNIX_COMMAND "${CMAKE_CXX_FLAGS_${upper}}")
@@ -25,7 +30,7 @@ function(kordis_describe_build output)
   set(of "$<TARGET_PROPERTY:kordis_program,INTERFACE")
   set(options "${of}_COMPILE_OPTIONS>")
   if(KORDIS_NATIVE AND KORDIS_HAS_MARCH_NATIVE)
-    kordis_spell_out_native(native)
+    kordis_spell_out_native(${compiler} native)
     list(APPEND flags ${native})
     set(options "$<FILTER:${options},EXCLUDE,^-march=native$>")
   endif()

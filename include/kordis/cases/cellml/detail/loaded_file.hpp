@@ -65,11 +65,12 @@ class LoadedFile : public std::enable_shared_from_this<LoadedFile> {
     return lines;
   }
 
-  static std::string content_of_folder(Path const& folder, char const* extension) {
+  static std::string sources_in(Path const& folder) {
     std::error_code error;
     std::set<Path> files;
     for (auto const& item : std::filesystem::recursive_directory_iterator(folder, error)) {
-      if (item.path().extension() == extension) files.insert(item.path());
+      auto const kind = item.path().extension();
+      if (kind == ".py" || kind == ".hpp" || kind == ".cpp") files.insert(item.path());
     }
     if (files.empty()) {
       throw InputError(text("to load a CellML file this program needs ", folder.string(),
@@ -86,9 +87,9 @@ class LoadedFile : public std::enable_shared_from_this<LoadedFile> {
     if (tools_.compiler.empty()) throw InputError("the tools for CellML name no compiler");
     std::string all = source_.bytes() + join(tools_.flags, "\n") + tools_.compiler_name +
                       std::to_string(KOKKOS_VERSION) + ModelUnit::Exec::name() +
-                      content_of_folder(tools_.generator.parent_path() / "kordis_cellml", ".py");
+                      sources_in(tools_.generator.parent_path() / "kordis_cellml");
     for (char const* const folder : {"core", "cells", "cases/cellml"})
-      all += content_of_folder(tools_.headers / "kordis" / folder, ".hpp");
+      all += sources_in(tools_.headers / "kordis" / folder);
     return hexadecimal(std::hash<std::string>()(all), 16);
   }
 
