@@ -1,7 +1,7 @@
 #pragma once
 
-// Judges a run from its cells' upstrokes; docs/studies.md defines the terms. Every function that
-// takes an execution space waits for the device.
+// The record of a run's upstrokes, and quick judgements that only count them; rhythm.hpp traces
+// them to their causes. Every function that takes an execution space waits for the device.
 
 #include <cstdint>
 #include <optional>
@@ -50,10 +50,11 @@ struct JudgedPulse {
 /// Whether activity outlasts the pacing.
 struct Verdict {
   int paced_beats = 0;  ///< pulses that did not fail to capture; those within 50 ms are one
-  /// After the last pulse, some cell has had more upstrokes than there were paced beats.
+  /// Some cell has had an unpaced upstroke after the last pulse. For `judge_rhythm`, that is any
+  /// upstroke beyond the number of paced beats.
   bool outlasts_pacing = false;
   bool sustained = false;       ///< it outlasts, and some cell fired in the last 50 ms
-  int extra_beats = 0;          ///< the most upstrokes that such a cell has over the paced beats
+  int extra_beats = 0;          ///< the most unpaced upstrokes of such a cell
   double cycle_length_ms = 0;   ///< the median of such cells' last intervals, or NaN
   double last_upstroke_ms = 0;  ///< of any cell, or NaN
 };
@@ -82,7 +83,8 @@ std::optional<bool> is_captured(Exec const& exec, Communicator const& comm,
                                 double now_ms);
 
 /// Compares the cells' upstrokes until `now_ms` with all `pulses` so far, which may be in any
-/// order. Collective, and the same on all ranks. Allocates no view.
+/// order. One cell is enough, even under an electrode, so confirm with `trace_rhythm` that activity
+/// outlasts the pacing. Collective, and the same on all ranks. Allocates no view.
 /// \throws InputError on all ranks if the extents disagree
 template <class Exec, class Column, class Table>
 Verdict judge_rhythm(Exec const& exec, Communicator const& comm,
