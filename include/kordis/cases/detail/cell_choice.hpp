@@ -7,6 +7,7 @@
 #include "kordis/cases/cell_choice.hpp"
 #include "kordis/cases/report.hpp"
 #include "kordis/cells/catalog.hpp"
+#include "kordis/cells/detail/state_bounds.hpp"
 #include "kordis/core/detail/linkage.hpp"
 #include "kordis/io/detail/input_file.hpp"
 
@@ -21,8 +22,10 @@ inline constexpr int cell_state_version = 1;
 KORDIS_ONCE void write_cell_state(Path const& path, std::string const& model, ModelInfo const& info,
                                   std::vector<double> const& state, cases::Summary const& pacing);
 
+/// Refuses a state that no cell could be in. `rates` tell the gates from other states.
 KORDIS_ONCE std::vector<double> read_cell_state(Path const& path, std::string const& model,
-                                                ModelInfo const& info);
+                                                ModelInfo const& info,
+                                                StateRates const& rates = {});
 
 template <class Exec>
 struct ChosenCells {
@@ -41,7 +44,8 @@ ChosenCells<Exec> choose_cells(ModelCatalog<Exec> const& catalog, cases::CellCho
   chosen.model.currents({}, choice.current_factors);
   if (!choice.initial_state.empty()) {
     chosen.options.initial_state =
-        read_cell_state(choice.initial_state, chosen.model.name(), chosen.model.info());
+        read_cell_state(choice.initial_state, chosen.model.name(), chosen.model.info(),
+                        [&](auto const& state) { return chosen.model.derivatives(state); });
   }
   return chosen;
 }

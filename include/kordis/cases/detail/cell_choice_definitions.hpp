@@ -1,10 +1,13 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "kordis/cases/detail/cell_choice.hpp"
+#include "kordis/io/detail/nesting.hpp"
+#include "kordis/io/detail/scanner.hpp"
 
 namespace kordis::detail {
 
@@ -19,13 +22,29 @@ KORDIS_ONCE void write_cell_state(Path const& path, std::string const& model, Mo
 }
 
 KORDIS_ONCE std::vector<double> read_cell_state(Path const& path, std::string const& model,
-                                                ModelInfo const& info) {
+                                                ModelInfo const& info, StateRates const& rates) {
   auto const fail = [&](std::string const& problem) {
     throw InputError(path.string() + ": " + problem);
   };
+  constexpr double most_bytes = 1e6;
+  std::error_code unknown;
+  if (auto const bytes = std::filesystem::file_size(path, unknown); !unknown && bytes > most_bytes)
+    fail("is larger than the limit of 1 MB for a saved cell state");
+  std::string const content = read_text_file(path);
+  require_shallow(content, path.string());
+  // The parser would keep the last of two equal keys.
+  using Event = cases::Summary::parse_event_t;
+  std::vector<std::set<std::string>> keys;
+  auto const watch = [&](int /*depth*/, Event event, cases::Summary& item) {
+    if (event == Event::object_start) keys.emplace_back();
+    if (event == Event::object_end) keys.pop_back();
+    if (event == Event::key && !keys.back().insert(item.get<std::string>()).second)
+      fail("has " + excerpt(item.get<std::string>()) + " twice");
+    return true;
+  };
   std::vector<double> state;
   try {
-    auto const saved = cases::Summary::parse(read_text_file(path), nullptr, true, true);
+    auto const saved = cases::Summary::parse(content, watch, true, true);
     if (!saved.contains("format") || saved["format"] != cell_state_format)
       fail("not a saved cell state");
     if (saved.at("version") != cell_state_version) {
@@ -33,8 +52,18 @@ KORDIS_ONCE std::vector<double> read_cell_state(Path const& path, std::string co
     }
     if (saved.at("model") != model)
       fail("is a state of " + saved["model"].dump() + ", not of " + model);
-    for (auto const& name : info.state_names) {
-      auto const& states = saved.at("states");
+    auto const& names = info.state_names;
+    auto const& states = saved.at("states");
+    if (!states.is_object()) fail("its states must be numbers by name");
+    for (auto const& entry : states.items()) {
+      if (std::count(names.begin(), names.end(), entry.key()) == 0)
+        fail(unknown_name("state", entry.key().substr(0, 100), names));
+    }
+    for (auto const& entry : saved.items()) {
+      if (std::count(names.begin(), names.end(), entry.key()) > 0)
+        fail("the state " + entry.key() + " stands outside \"states\"");
+    }
+    for (auto const& name : names) {
       if (!states.contains(name) || !states[name].is_number())
         fail("has no number for the state " + name);
       state.push_back(states[name].get<double>());
@@ -43,6 +72,7 @@ KORDIS_ONCE std::vector<double> read_cell_state(Path const& path, std::string co
     std::string const message = error.what();
     fail(message.substr(message.find(']') + 2));
   }
+  with_context(path.string(), [&] { require_possible_state(info, rates, state); });
   return state;
 }
 
