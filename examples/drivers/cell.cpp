@@ -1,8 +1,9 @@
 #include <charconv>
 
+#include "cellml.hpp"
 #include "driver.hpp"
 #include "kordis/cases/cell/job.hpp"
-#include "models.hpp"
+#include "stop_request.hpp"
 
 namespace {
 
@@ -35,6 +36,8 @@ CLI::Option* add_optional(CLI::App& app, char const* option, std::optional<T>& v
 int main(int argc, char** argv) {
   kordis::cases::CellJob job;
   bool describe = false;
+  bool stopped = false;
+  driver::StopRequest stop;
   driver::Program program;
   program.name = "kordis-cell";
   program.purpose = "Pace one cardiac cell, or a population of them.";
@@ -42,14 +45,18 @@ int main(int argc, char** argv) {
       "kordis-cell --model ord-endo --beats 50 --scale IKr=0.5 -o trace.csv --plot beat.png";
   program.uses_all_ranks = false;
   program.add_options = [&](CLI::App& app) {
-    app.add_option("--model", job.cells.model,
-                   CLI::IsMember(driver::models().names()).get_description())
+    app.add_option(
+           "--model", job.cells.model,
+           CLI::IsMember(driver::models().names()).get_description() + ", or a .cellml file")
         ->required();
     app.add_flag("--describe", describe, "List the model's states, currents and parameters");
     add_settings(app, "--scale", "CURRENT=FACTOR", "Scale a current; may be repeated",
                  job.cells.current_factors);
     add_settings(app, "--parameter", "NAME=VALUE", "Set a parameter; may be repeated",
                  job.cells.parameters);
+    app.add_option("--drug-table", job.drug_table, "A CSV table of drugs' IC50s");
+    app.add_option("--drug", job.drug, "One of that table's drugs, for all cells");
+    add_optional(app, "--dose", job.dose, "For all cells, in the unit of that table's IC50s");
     app.add_option("--initial-state", job.cells.initial_state, "Start from a saved state");
 
     app.add_option("--method", job.cells.method, "euler, rush-larsen, grl1 or grl2")
@@ -79,11 +86,19 @@ int main(int argc, char** argv) {
            "Then measure restitution at these S1-S2 intervals in ms")
         ->expected(3)
         ->type_name("FIRST LAST STEP");
-    app.add_option("--population", job.population, "A CSV table with a row for each cell");
+    app.add_option("--population", job.population, "A CSV table with a row for each cell")
+        ->each([&](std::string const&) { program.uses_all_ranks = true; });
+    app.add_option("--keep", job.keep, "A population's columns of numbers that are only copied")
+        ->delimiter(',');
+    stop.add_option(app, "Then stop; with --save-state one cell can go on");
 
     app.add_option("-o,--output", job.output,
                    "CSV: the trace, the restitution curve, or a row for each cell");
     app.add_option("--record", job.record, "More states and currents for the trace, or 'all'")
+        ->delimiter(',');
+    app.add_option("--traces", job.traces, "CSV: the last cycle of a population's cells");
+    app.add_option("--traced", job.traced, "The names of those cells; default all")->delimiter(',');
+    app.add_option("--qnet-currents", job.qnet_currents, "Default INaL,ICaL,Ito,IKr,IKs,IK1")
         ->delimiter(',');
     app.add_option("--sample", job.sample_ms, "The trace's interval in ms")->capture_default_str();
     app.add_option("--plot", job.plot,
@@ -91,13 +106,19 @@ int main(int argc, char** argv) {
     app.add_option("--save-state", job.save_state, "JSON: the state at the end of the last cycle");
   };
   program.files = [&] {
-    return std::vector{job.cells.initial_state, job.population, job.output, job.plot,
-                       job.save_state};
+    return std::vector<std::filesystem::path>{
+        job.cells.model, job.cells.initial_state, job.population, job.output,
+        job.plot,        job.save_state,          job.drug_table, job.traces};
   };
   program.run = [&](driver::Context const& context) {
-    if (describe)
-      return kordis::cases::describe_model(job.cells, driver::models(), context.reporter);
-    return kordis::cases::run_cell(context.exec, job, driver::models(), context.reporter);
+    auto const models = driver::models_and_files(context.reporter);
+    if (describe) return kordis::cases::describe_model(job.cells, models, context.reporter);
+    auto reporter = context.reporter;
+    reporter.should_stop = [&] { return stop.is_made(); };
+    auto summary = kordis::cases::run_cell(context.exec, context.comm, job, models, reporter);
+    stopped = !summary.value("finished", true);
+    return summary;
   };
-  return driver::main(argc, argv, program);
+  int const status = driver::main(argc, argv, program);
+  return status == 0 && stopped ? 3 : status;
 }

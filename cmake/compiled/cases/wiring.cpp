@@ -15,5 +15,4 @@
 #include "kordis/cases/detail/surface_choice_definitions.hpp"
 #include "kordis/cases/fibers/detail/job_definitions.hpp"
 #include "kordis/cases/mesh/detail/job_definitions.hpp"
-#include "kordis/io/detail/surface_names_definitions.hpp"
 #include "kordis/io/detail/xdmf/series_definitions.hpp"

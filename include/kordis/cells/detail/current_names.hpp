@@ -9,11 +9,12 @@
 
 namespace kordis::detail {
 
-/// The same for all spellings of a current, such as IKr, i_Kr and I_kr.
+/// The same for all spellings of a current, such as IKr, i_Kr and I_kr, or INab and IbNa.
 inline std::string current_key(std::string_view name) {
   std::string key = lowercase(name);
   key.erase(std::remove(key.begin(), key.end(), '_'), key.end());
-  return key;
+  if (key == "inab") return "ibna";
+  return key == "icab" ? "ibca" : key;
 }
 
 /// A current as a model spells it, or nothing.

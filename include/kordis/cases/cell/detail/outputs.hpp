@@ -10,6 +10,7 @@
 #include "kordis/cases/detail/cell_choice.hpp"
 #include "kordis/cells/pacing.hpp"
 #include "kordis/core/detail/linkage.hpp"
+#include "kordis/core/detail/memory.hpp"
 #include "kordis/io/detail/csv.hpp"
 #include "kordis/io/detail/output_file.hpp"
 #include "kordis/pictures/detail/plot.hpp"
@@ -25,39 +26,44 @@ KORDIS_ONCE Figures figures_of(CellHistory const& history);
 /// What went wrong in the last two beats; for alternans, the last three.
 KORDIS_ONCE Flags flags_of(CellHistory const& history);
 
+/// Those that drug studies add, which follow the flags in a population's results.
+KORDIS_ONCE Figures more_figures_of(CellHistory const& history, double qnet_uC_per_uF);
+
+/// What a trace holds: V, Cai, and the `wanted` states and currents, or "all".
+struct TraceColumns {
+  std::vector<std::size_t> indices;  ///< among the states, and then the currents
+  std::vector<std::string> names;
+  std::vector<std::string> titles;
+
+  TraceColumns(ModelInfo const& info, std::vector<std::string> const& wanted);
+};
+
+/// Refuses a trace that is past the limit, or too large for the disk.
+KORDIS_ONCE void require_room_for_trace(Path const& file, double rows, std::size_t columns);
+
 /// Writes chosen states and currents as they come, and keeps the last beat's for a plot.
 template <class Exec>
 class TraceWriter {
  public:
+  /// `rows` are those of one beat. Either file may be empty.
   TraceWriter(ChosenCells<Exec> const& cells, std::vector<std::string> const& wanted,
-              Path const& file)
-      : cells_(cells) {
+              Path const& file, Path plot, double rows, int least_beats)
+      : cells_(cells), plot_(std::move(plot)) {
+    constexpr std::size_t most_panels = 12;
     auto const info = cells.model.info();
-    auto names = info.state_names;
-    names.insert(names.end(), info.current_names.begin(), info.current_names.end());
+    TraceColumns const columns(info, wanted);
     states_ = info.state_names.size();
-    auto const add = [&](std::size_t index) {
-      if (std::count(columns_.begin(), columns_.end(), index) > 0) return;
-      columns_.push_back(index);
-      std::string const& name = names[index];
-      panels_.push_back({name + (index == 0         ? "_mV"
-                                 : name == "Cai"    ? "_mM"
-                                 : index >= states_ ? "_A_per_F"
-                                                    : ""),
-                         {},
-                         {}});
-    };
-    for (std::size_t i = 0; i < states_; ++i) {
-      if (i == 0 || names[i] == "Cai") add(i);
+    columns_ = columns.indices;
+    for (auto const& title : columns.titles) {
+      if (!plot_.empty() && panels_.size() < most_panels) panels_.push_back({title, {}, {}});
     }
-    for (auto const& name : wanted) {
-      if (name != "all") add(index_of("state or current", name, names));
-      for (std::size_t i = 0; name == "all" && i < names.size(); ++i) add(i);
-    }
+    require_memory("the plot", 32 * rows * static_cast<double>(panels_.size()),
+                   "Give a longer --sample");
     if (file.empty()) return;
+    require_room_for_trace(file, rows * least_beats, columns_.size());
     out_.emplace(file);
     *out_ << "t_ms";
-    for (auto const& panel : panels_) *out_ << ',' << csv_text(panel.title);
+    for (auto const& title : columns.titles) *out_ << ',' << csv_text(title);
     *out_ << '\n';
   }
 
@@ -69,6 +75,7 @@ class TraceWriter {
     std::vector<double> row{time_ms};
     for (std::size_t k = 0; k < columns_.size(); ++k) {
       row.push_back(values[columns_[k]]);
+      if (k >= panels_.size()) continue;
       panels_[k].x.push_back(time_ms);
       panels_[k].y.push_back(row.back());
     }
@@ -79,15 +86,14 @@ class TraceWriter {
     for (auto& panel : panels_) panel = {panel.title, {}, {}};
   }
 
-  void finish(Path const& plot) {
-    constexpr std::size_t most_panels = 12;
+  void finish() {
     if (out_) out_->commit();
-    panels_.resize(std::min(panels_.size(), most_panels));
-    if (!plot.empty()) write_plot(plot, panels_, "time (ms)");
+    if (!plot_.empty()) write_plot(plot_, panels_, "time (ms)");
   }
 
  private:
   ChosenCells<Exec> const& cells_;
+  Path plot_;
   std::size_t states_ = 0;
   std::vector<std::size_t> columns_;
   std::vector<Panel> panels_;

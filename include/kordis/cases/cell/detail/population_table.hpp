@@ -1,9 +1,12 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "kordis/cases/detail/drug_table.hpp"
 #include "kordis/core/detail/linkage.hpp"
 #include "kordis/core/detail/require.hpp"
 #include "kordis/io/detail/csv.hpp"
@@ -11,19 +14,32 @@
 
 namespace kordis::detail {
 
-/// One cell for each row of a table, with a factor on some of its currents.
+inline constexpr std::size_t max_population_cells = 10'000'000;
+
+/// One cell for each row of a table, with a factor on some currents and a value of some parameters.
 struct PopulationTable {
   std::vector<std::string> names;
   std::map<std::string, std::vector<double>> factors;
+  std::map<std::string, std::vector<double>> parameters;
+  std::vector<std::string> titles;   ///< of all columns but that of the names
+  std::vector<std::string> copies;   ///< of each row's fields in those, as CSV after a comma
+  std::vector<std::string> lacking;  ///< currents that a drug blocks, and the model does not have
+  std::vector<std::string> warnings;
 };
 
-/// The columns are `name`, `dose`, and for any current X: `X`, `X_ic50` and `X_hill`.
-KORDIS_ONCE PopulationTable parse_population(NamedText const& file,
-                                             std::vector<std::string> const& currents);
+/// What a population's columns may refer to, besides the currents.
+struct PopulationSetting {
+  std::vector<std::pair<std::string, double>> parameters = {};
+  std::vector<std::string> keep = {};  ///< titles of columns that are only copied
+  DrugTable const* drugs = nullptr;
+  std::string drug = {};  ///< for all rows
+  std::optional<double> dose = {};
+};
 
-inline PopulationTable read_population(Path const& path, std::vector<std::string> const& currents) {
-  return parse_population(read_named_text(path), currents);
-}
+/// docs/populations.md lists the columns.
+KORDIS_ONCE PopulationTable parse_population(NamedText const& file,
+                                             std::vector<std::string> const& currents,
+                                             PopulationSetting const& setting = {});
 
 }  // namespace kordis::detail
 
