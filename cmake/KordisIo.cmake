@@ -28,6 +28,11 @@ function(kordis_embed_font)
     file(WRITE "${folder}/partial" "\"${bytes}\"\n")
     file(RENAME "${folder}/partial" "${folder}/kordis_font.inc")
   endif()
+  # C linkage and stb's macros would clash with those of a program's own stb_truetype.
+  file(READ "${KORDIS_STB_INCLUDE_DIR}/stb_truetype.h" reader)
+  string(REPLACE [[extern "C"]] [[extern "C++"]] reader "${reader}")
+  string(REGEX REPLACE "STBTT_|STB_TRUETYPE|STB_RECT_PACK" "KORDIS_\\0" reader "${reader}")
+  file(CONFIGURE OUTPUT "${folder}/kordis_truetype.inc" CONTENT "@reader@" @ONLY)
   set(kordis_font INCLUDE "${folder}" DEFINE KORDIS_HAVE_FONT PARENT_SCOPE)
 endfunction()
 

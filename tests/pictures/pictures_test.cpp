@@ -232,6 +232,7 @@ TEST_CASE("A slab has axes, and shows its tets of scar", "[drivers][pictures]") 
         Near(3, 0.1));
   Print const words(folder / "x.png");
   CHECK(words.find("x (mm)").size() == 3);
+  CHECK(words.find("3").size() == 2);  // the end of z, which is too short for round ticks
   CHECK(words.has("scar"));
   CHECK(!words.has("base"));
   CHECK(!words.is_clipped());
@@ -271,6 +272,18 @@ TEST_CASE("Plots keep noise flat, name their units, and fit any name", "[drivers
   CHECK(cell.has("1000020"));
   CHECK(!probes.is_clipped());
   CHECK(!cell.is_clipped());
+}
+
+TEST_CASE("Calcium is plotted in micromolar, and rows have whole ticks", "[drivers][pictures]") {
+  Scratch const folder;
+  kordis::detail::write_plot(folder / "x.png", {{"Cai_mM", {1, 2, 3}, {1e-4, 4e-4, 9e-4}, false}},
+                             "row");
+  Print const words(folder / "x.png");
+  CHECK(words.has("Cai (\xC2\xB5M)", large_text));
+  auto const middle = Picture(folder / "x.png").find(Picture::is_red, {400, 0, 700, 260});
+  CHECK(words.find("0.4").at(0)[1] == Near(middle.y, 1.5));
+  CHECK(words.find("2").back()[0] == Near(middle.x, 1.5));
+  CHECK(!words.has("1.4"));
 }
 
 TEST_CASE("Ticks say what they mark, differ, and keep apart", "[drivers][pictures]") {

@@ -47,7 +47,7 @@ class BoxAxes {
     };
     auto const corners = corners_of(box);
     auto const along = flat(corners[1 << d]) - flat(corners[0]);
-    if (norm(along) < 3) return;
+    if (norm(along) < 8) return;
     bool const is_upright = std::abs(along.x) < 1e-3 * norm(along);
     Pixel out = normalized(Pixel{-along.y, along.x, 0});
     if (is_upright ? out.x > 0 : out.y < 0) out = -out;
@@ -57,7 +57,7 @@ class BoxAxes {
     }
     segment(from, from + along);
     Span const span{box.low[d], box.high[d]};
-    auto const ticks = ticks_across(span, (is_upright ? 1.2 : 1) * norm(along));
+    auto const ticks = ticks_on(span, norm(along), is_upright);
     double reach = 0;
     for (auto const& tick : ticks) {
       auto const at = from + ((tick.value - span.low) / span.length()) * along;
@@ -73,6 +73,20 @@ class BoxAxes {
     while (!take(place)) place.centre += 4.0 * out;
     if (is_upright) return canvas_.upright_label(place.centre.x, place.centre.y, title);
     canvas_.label(place.centre.x, place.centre.y, title, Canvas::Align::centre);
+  }
+
+  /// An axis that is too short for two round ticks has its ends.
+  static std::vector<Tick> ticks_on(Span const& span, double pixels, bool is_upright) {
+    int const parts = std::clamp(static_cast<int>(pixels / 28), 1, 10);
+    auto ticks = is_upright ? ticks_every(round_step(span.length(), parts), span)
+                            : ticks_across(span, pixels);
+    if (ticks.size() > 1) return ticks;
+    double step = std::pow(10.0, std::floor(std::log10(span.length())));
+    auto const is_round = [&](double x) { return std::abs(std::remainder(x, step)) < 1e-6 * step; };
+    if (!is_round(span.low) || !is_round(span.high)) step /= 10;
+    double const largest = std::max(std::abs(span.low), std::abs(span.high));
+    return {{span.high, tick_label(span.high, step, largest)},
+            {span.low, tick_label(span.low, step, largest)}};
   }
 
   /// The place of a label that just clears the line through `at` whose normal is `out`.

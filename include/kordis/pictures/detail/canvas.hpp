@@ -43,7 +43,7 @@ class Canvas {
 
   void rectangle(double left, double top, double right, double bottom, Colour const& colour);
 
-  /// With round ends, so that a line of no length is a disc.
+  /// With round ends, so that a line of no length is a disc. It only darkens.
   void line(double x0, double y0, double x1, double y1, Colour const& colour, double width = 1.5);
 
   /// UTF-8 text, centred on y.

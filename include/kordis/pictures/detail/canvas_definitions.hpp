@@ -52,7 +52,11 @@ KORDIS_ONCE void Canvas::line(double x0, double y0, double x1, double y1, Colour
     for (int column = clipped(std::min(a, b) - reach, columns_); column <= last_column; ++column) {
       auto const offset = Vec3<double>{column + 0.5, row + 0.5, 0} - from;
       double const t = squared > 0 ? std::clamp(dot(offset, along) / squared, 0.0, 1.0) : 0;
-      tint_sample(column, row, colour, reach - norm(offset - t * along));
+      double const share = std::clamp(reach - norm(offset - t * along), 0.0, 1.0);
+      // Blending would thicken a curve wherever two of its pieces meet.
+      auto& sample = samples_[static_cast<std::size_t>(row) * columns_ + column];
+      for (int c = 0; c < 3; ++c)
+        sample[c] = std::min(sample[c], static_cast<std::uint8_t>(255 + share * (colour[c] - 255)));
     }
   }
 }

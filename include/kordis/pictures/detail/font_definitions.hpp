@@ -8,7 +8,6 @@
 #include <string_view>
 #include <vector>
 
-#include "kordis/core/detail/text.hpp"
 #include "kordis/pictures/detail/font.hpp"
 #include "kordis/pictures/detail/stb_truetype.hpp"
 
@@ -31,22 +30,30 @@ inline int take_character(std::string_view& words) {
   return is_whole ? code : first;
 }
 
+/// What stands for a character that the font lacks.
+inline std::string in_ascii(int code) {
+  constexpr int micro = 0xB5, ellipsis = 0x2026, minus = 0x2212;
+  if (code == micro) return "u";
+  if (code == ellipsis) return "...";
+  if (code == minus) return "-";
+  std::string digits;
+  for (int rest = code; rest > 0 || digits.size() < 4; rest /= 16)
+    digits.insert(0, 1, "0123456789ABCDEF"[rest % 16]);
+  return "<U+" + digits + ">";
+}
+
 /// The characters to draw, of which the font `has` each.
 template <class Has>
 std::vector<int> spell(std::string_view words, Has const& has) {
-  constexpr int minus = 0x2212, ellipsis = 0x2026;
   std::vector<int> codes;
   while (!words.empty()) {
     int const code = std::max<int>(take_character(words), ' ');
     if (has(code)) {
       codes.push_back(code);
-      continue;
+    } else {
+      auto const spelled = in_ascii(code);
+      codes.insert(codes.end(), spelled.begin(), spelled.end());
     }
-    std::string digits;
-    for (int rest = code; rest > 0 || digits.size() < 4; rest /= 16)
-      digits.insert(0, 1, "0123456789ABCDEF"[rest % 16]);
-    for (char const c : code == minus ? "-" : (code == ellipsis ? "..." : text("<U+", digits, ">")))
-      codes.push_back(c);
   }
   return codes;
 }

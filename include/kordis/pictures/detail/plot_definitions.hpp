@@ -50,7 +50,12 @@ struct PanelScale {
   void settle() {
     span = span.widened(unit == nullptr ? 1e-12 : unit->least_span);
     span = {span.low - 0.04 * span.length(), span.high + 0.04 * span.length()};
-    ticks = ticks_every(round_step(span.length(), 7), span);
+    bool const in_micromolar = unit != nullptr && unit->in_column == "_mM" && span.high < 0.01;
+    if (in_micromolar) title.replace(title.rfind("mM"), 1, "\xC2\xB5");
+    double const factor = in_micromolar ? 1000 : 1;
+    ticks =
+        ticks_every(round_step(factor * span.length(), 7), {factor * span.low, factor * span.high});
+    for (auto& tick : ticks) tick.value /= factor;
   }
 };
 
@@ -76,8 +81,16 @@ inline Span span_of_x(std::vector<Panel> const& panels) {
     has_points = has_points || !panel.joined;
   }
   span = span.widened(span.length() == 0 ? 2 : 0);
-  double const margin = has_points ? 0.02 * span.length() : 0;
-  return {span.low - margin, span.high + margin};
+  if (has_points) return {span.low - 0.02 * span.length(), span.high + 0.02 * span.length()};
+  // A trace that starts one step after a round time still gets that tick.
+  double const grain = round_step(span.length(), 500);
+  return {grain * std::floor(span.low / grain + 1e-6), grain * std::ceil(span.high / grain - 1e-6)};
+}
+
+/// Such as the rows of a table, between which no tick belongs.
+inline bool has_whole_x(Panel const& panel) {
+  return !panel.joined && panel.guide.empty() &&
+         std::all_of(panel.x.begin(), panel.x.end(), [](double x) { return x == std::round(x); });
 }
 
 /// Draws one panel between these edges of its axes.
@@ -182,7 +195,8 @@ KORDIS_ONCE void write_plot(Path const& path, std::vector<Panel> const& panels,
     indent = std::max(indent, std::ceil(widest_label(scale.ticks)) + 22);
   double const inner = width - indent - (columns == 1 ? 35 : 20);
   auto const x_span = span_of_x(panels);
-  auto const x_ticks = ticks_across(x_span, inner);
+  auto const x_ticks =
+      ticks_across(x_span, inner, std::all_of(panels.begin(), panels.end(), has_whole_x) ? 1 : 0);
   for (std::size_t place = 0; place < panels.size(); ++place) {
     auto const& panel = panels[place];
     auto const& scale = scales[place];

@@ -120,7 +120,7 @@ class ThreeViews {
     double const below = view.y + half + 12;
     if (!is_basal) {
       double const x = scene.pixel_of(heart.base).x;
-      canvas.label(x, scene.top_at(x, /*reach=*/24) - 13, "base", Align::centre);
+      canvas.label(x, scene.top_at(x, /*reach=*/32) - 13, "base", Align::centre);
       canvas.label(scene.pixel_of(heart.apex).x, below, "apex", Align::centre);
     }
     if (!heart.to_right_ventricle) return;
