@@ -49,7 +49,11 @@ class Console {
     auto const since = [&](Clock::time_point then) {
       return std::chrono::duration<double>(now - then).count();
     };
-    if (done == 0) start_ = shown_ = now;
+    if (done == 0) {
+      end_bar();
+      start_ = shown_ = now;
+      tenth_ = 0;
+    }
     bool const is_bar = progress_ == Progress::bar;
     int const tenth = static_cast<int>(10 * done);
     bool const due =

@@ -4,6 +4,7 @@
 // tells which files it reads and writes.
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -18,6 +19,11 @@ using kordis::cases::Summary;
 inline Summary setting_value(CLI::Option const& option, std::string const& word) {
   if (word.empty() || word == "[]" || word == "{}") return nullptr;
   if (option.get_type_name().rfind("TEXT", 0) == 0) return word;
+  // Copying a value recurses once for each level.
+  constexpr int most_brackets = 64;
+  if (std::count_if(word.begin(), word.end(), [](char c) { return c == '[' || c == '{'; }) >
+      most_brackets)
+    return word;
   auto const value = Summary::parse(word, nullptr, false);
   return value.is_number() || value.is_array() ? value : Summary(word);
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kordis/cases/detail/case_file.hpp"
+#include "kordis/io/detail/nesting.hpp"
 
 namespace kordis::detail {
 
@@ -36,6 +37,8 @@ KORDIS_ONCE void apply_override(toml::table& root, std::string const& setting) {
       std::count(path.begin(), path.end(), "") > 0) {
     throw InputError(origin + ": expected table.key=value");
   }
+  if (path.size() > max_nesting || first_too_deep(setting.substr(equals + 1)) != std::string::npos)
+    throw InputError("--set " + excerpt(setting) + "...: " + too_deep());
   toml::table* table = &root;
   for (std::size_t k = 0; k + 1 < path.size(); ++k) {
     path[k] = spelling_in(*table, path[k]);
@@ -68,6 +71,7 @@ KORDIS_ONCE toml::table parse_case(std::string content, std::string const& file,
                                    std::vector<std::string> const& overrides) {
   if (content.find('\n') == std::string::npos)
     std::replace(content.begin(), content.end(), '\r', '\n');
+  require_shallow(content, file);
   toml::table root;
   try {
     root = toml::parse(content, file);

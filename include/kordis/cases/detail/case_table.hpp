@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,10 +30,12 @@ KORDIS_ONCE std::string spelling_in(toml::table const& table, std::string_view k
 class CaseTable {
  public:
   using Keys = std::vector<std::string_view>;
+  /// The place of each key in the settings, which would otherwise be searched from their start.
+  using Places = std::shared_ptr<std::map<std::string, std::size_t>>;
 
   /// `table` may be null, for one that the file leaves out. With no `keys`, any key is allowed.
   CaseTable(toml::table const* table, std::string name, std::string const& file, Keys const& keys,
-            cases::Summary& settings, std::string settings_prefix = "");
+            cases::Summary& settings, std::string settings_prefix = "", Places places = {});
 
   std::string const& place() const;
 
@@ -90,11 +93,13 @@ class CaseTable {
 
   template <class Value>
   Value noted(std::string_view key, Value value) const {
-    (*settings_)[text(prefix_, key)] = value;
+    setting(key) = value;
     return value;
   }
 
  private:
+  cases::Summary& setting(std::string_view key) const;
+
   toml::node const* find(std::string_view key) const;
 
   toml::node const& required(std::string_view key) const;
@@ -112,6 +117,7 @@ class CaseTable {
   std::string place_;
   cases::Summary* settings_;
   std::string prefix_;
+  Places places_;
 };
 
 }  // namespace kordis::detail

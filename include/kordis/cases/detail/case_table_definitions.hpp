@@ -30,13 +30,19 @@ KORDIS_ONCE std::string spelling_in(toml::table const& table, std::string_view k
 
 KORDIS_ONCE CaseTable::CaseTable(toml::table const* table, std::string name,
                                  std::string const& file, Keys const& keys,
-                                 cases::Summary& settings, std::string settings_prefix)
+                                 cases::Summary& settings, std::string settings_prefix,
+                                 Places places)
     : table_(table),
       name_(std::move(name)),
       file_(file),
       place_(table == nullptr || name_.empty() ? file : place_of(table->source(), file)),
       settings_(&settings),
-      prefix_(std::move(settings_prefix)) {
+      prefix_(std::move(settings_prefix)),
+      places_(std::move(places)) {
+  if (!places_) {
+    places_ = std::make_shared<Places::element_type>();
+    for (auto const& entry : settings.items()) places_->emplace(entry.key(), places_->size());
+  }
   if (table == nullptr || keys.empty()) return;
   for (auto const& entry : *table) {
     std::string const key(entry.first.str());
@@ -74,10 +80,11 @@ KORDIS_ONCE void CaseTable::fail(std::string_view key, std::string const& proble
 KORDIS_ONCE std::vector<std::string> CaseTable::keys() const {
   std::vector<std::string> all;
   if (table_ == nullptr) return all;
-  for (auto const& entry : *table_) all.emplace_back(entry.first.str());
-  std::stable_sort(all.begin(), all.end(), [&](auto const& a, auto const& b) {
-    return find(a)->source().begin < find(b)->source().begin;
-  });
+  std::multimap<toml::source_position, std::string_view> by_place;
+  for (auto const& entry : *table_)
+    by_place.emplace(entry.second.source().begin, entry.first.str());
+  all.reserve(by_place.size());
+  for (auto const& entry : by_place) all.emplace_back(entry.second);
   return all;
 }
 
@@ -88,7 +95,8 @@ KORDIS_ONCE CaseTable CaseTable::table(std::string_view key, Keys const& keys) c
           file_,
           keys,
           *settings_,
-          text(prefix_, key, ".")};
+          text(prefix_, key, "."),
+          places_};
 }
 
 KORDIS_ONCE std::vector<CaseTable> CaseTable::tables(std::string_view key, Keys const& keys) const {
@@ -101,7 +109,7 @@ KORDIS_ONCE std::vector<CaseTable> CaseTable::tables(std::string_view key, Keys 
   std::vector<CaseTable> all;
   for (auto const& node : *list) {
     all.emplace_back(node.as_table(), child_name(key), file_, keys, *settings_,
-                     text(prefix_, key, ".", all.size(), "."));
+                     text(prefix_, key, ".", all.size(), "."), places_);
   }
   return all;
 }
@@ -190,6 +198,14 @@ KORDIS_ONCE std::array<Point, 2> CaseTable::corners(std::string_view key) const 
     if (a && b) return noted(key, std::array{*a, *b});
   }
   fail(key, "must be two opposite corners, as in [[0, 0, 0], [1, 1, 1]]");
+}
+
+KORDIS_ONCE cases::Summary& CaseTable::setting(std::string_view key) const {
+  if (settings_->is_null()) *settings_ = cases::Summary::object();
+  auto& entries = settings_->get_ref<cases::Summary::object_t&>();
+  auto const [place, is_new] = places_->emplace(text(prefix_, key), entries.size());
+  if (is_new) entries.emplace_back(place->first, nullptr);
+  return (entries.begin() + static_cast<std::ptrdiff_t>(place->second))->second;
 }
 
 KORDIS_ONCE toml::node const* CaseTable::find(std::string_view key) const {
