@@ -1,14 +1,18 @@
 #include "driver.hpp"
 
+#include <fcntl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <iostream>
 #include <new>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "console.hpp"
+#include "kordis/cases/folder_lock.hpp"
 #include "kordis/core/error.hpp"
 #include "kordis/core/version.hpp"
 #include "kordis/parallel/devices.hpp"
@@ -46,19 +50,48 @@ struct CommonOptions {
   }
 };
 
+/// Adds any cap of this process to a message about memory, as the machine may have plenty.
+std::string with_memory_caps(std::string message) {
+  if (message.find("out of memory") == std::string::npos &&
+      message.find("llocat") == std::string::npos)
+    return message;
+  auto const add = [&](auto resource, char const* option) {
+    rlimit cap{};
+    if (getrlimit(resource, &cap) != 0 || cap.rlim_cur == RLIM_INFINITY) return;
+    message += "; this process is limited to " + std::to_string(cap.rlim_cur / 1000000) +
+               " MB by ulimit " + option;
+  };
+  add(RLIMIT_AS, "-v");
+  add(RLIMIT_DATA, "-d");
+  return message;
+}
+
+/// Or else the first files to be opened would take their numbers, and get the messages.
+void occupy_closed_streams() {
+  for (int const stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
+}
+
+/// For some drivers the standard output is the result.
+void require_printed() {
+  if (!std::cout.flush()) throw kordis::RunError("cannot write to the standard output");
+}
+
 template <class Work>
 Outcome attempt(Work const& work) {
   try {
     work();
+    require_printed();
     return {};
   } catch (CLI::ParseError const& error) {
     return {bad_input, std::string(error.what()) + "; see --help"};
   } catch (kordis::InputError const& error) {
     return {bad_input, error.what()};
   } catch (std::bad_alloc const&) {
-    return {run_failed, "out of memory"};
+    return {run_failed, with_memory_caps("out of memory")};
   } catch (std::exception const& error) {
-    return {run_failed, error.what()};
+    return {run_failed, with_memory_caps(error.what())};
   }
 }
 
@@ -95,6 +128,15 @@ void write_record(Summary const& summary, kordis::cases::FileLog const& log,
       if (!kordis::cases::is_same_file(file, path)) continue;
       return context.reporter.warning(
           path.string() + " is one of the run's files, so there is no record of the run");
+    }
+  }
+  std::optional<kordis::cases::FolderLock> lock;
+  if (path.filename() == "run.json") {
+    lock.emplace(path.parent_path());
+    // The run has cleared any earlier record away.
+    if (std::error_code absent; std::filesystem::exists(path, absent)) {
+      return context.reporter.warning(path.string() +
+                                      " is not Kordis' own, so there is no record of the run");
     }
   }
   kordis::cases::write_summary(path, summary);
@@ -154,6 +196,7 @@ void check_summary(Program const& program, std::filesystem::path const& summary)
 }  // namespace
 
 int main(int argc, char** argv, Program const& program) {
+  occupy_closed_streams();
   World const world(argc, argv);
   bool const is_root = world.rank() == 0;
   std::vector<std::string> const command(argv, argv + argc);

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <chrono>
-#include <optional>
-
 #include "driver.hpp"
 #include "kordis/cases/monodomain/options.hpp"
+#include "stop_request.hpp"
 
 namespace driver {
 
@@ -15,6 +13,8 @@ class TissueProgram {
 
   /// From here on SIGTERM and SIGUSR1 stop a run at a checkpoint.
   TissueProgram();
+  TissueProgram(TissueProgram const&) = delete;
+  TissueProgram& operator=(TissueProgram const&) = delete;
 
   void add_options(CLI::App& app);
   kordis::cases::Summary run(Context const& context, kordis::ModelCatalog<> const& models);
@@ -23,8 +23,7 @@ class TissueProgram {
   int exit_status(int status) const { return status == 0 && stopped_ ? 3 : status; }
 
  private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  std::optional<double> walltime_s_;
+  StopRequest stop_;
   bool stopped_ = false;
 };
 

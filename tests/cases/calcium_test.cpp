@@ -174,7 +174,7 @@ TEST_CASE("kordis-calcium refuses what cannot run, before it writes", "[calcium]
   shell.fail(cell + " --set output.probe_variables=Cajs", 2, "did you mean");
   shell.fail(cell + " --set output.scan_line=[10,0]", 2, "from [0, 0] to [9, 9]");
   shell.fail(cell + " --seed -1", 2, "--seed");
-  shell.fail(cell + " --max-walltime 60", 2, "only tissue can stop");
+  shell.fail(cell + " --resume", 2, "only tissue can start from a checkpoint");
   shell.fail(command("corner") + " --set tissue.prepace.beats=1", 2, "state.json");
   shell.fail("kordis-calcium " + example_case("niederer.toml") + " -o out", 2, "must be one of");
   CHECK(!fs::exists(shell / "out"));

@@ -34,7 +34,7 @@ class CalciumJob {
   /// \param reporter   hears of one cell's progress
   /// \return the content of summary.json, on rank 0
   /// \throws InputError if the cells do not fit in memory, or one cell is to use a checkpoint
-  /// \throws RunError if a cell blows up
+  /// \throws RunError if a cell blows up, or one cell is stopped; it first writes what it has
   template <class Exec>
   Summary run(Exec const& exec, std::function<Summary(MonodomainJob const&)> const& run_tissue,
               Reporter const& reporter = {}) const;

@@ -37,7 +37,8 @@ KORDIS_ONCE void validate(MonodomainCase const& given);
 /// \param options  a folder, and when to stop
 /// \param reporter hears notes, warnings and progress
 /// \return the summary, maps and traces
-/// \throws InputError on all ranks for a mistake in the case, its mesh or its checkpoint
+/// \throws InputError on all ranks for a mistake in the case, its mesh or its checkpoint, for
+///         a folder that is in use, and for a change that a resumed run cannot take
 /// \throws RunError on all ranks if the voltage blows up, a solve fails, or the disk does
 template <class Exec>
 MonodomainResults run_monodomain_case(Exec const& exec, Communicator const& comm,

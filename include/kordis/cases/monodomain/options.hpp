@@ -19,14 +19,14 @@ struct MonodomainJob {
   bool resume = false;                  ///< from the folder's last checkpoint, if it has one
   std::filesystem::path from = {};      ///< or else branch from this one, in place of the case's
   /// Asked several times a second. If it is true on any rank, the run writes a checkpoint and
-  /// returns, and its summary has "finished": false.
+  /// returns, and its summary has "finished": false. A long set-up is given up, with no checkpoint.
   std::function<bool()> should_stop = {};
 };
 
 /// What a run of a `MonodomainCase` does besides computing.
 struct MonodomainRunOptions {
   /// For maps, traces, pictures, series, checkpoints and summary.json. Without one, nothing is
-  /// written.
+  /// written. The run locks it, and clears an earlier run's results away; see docs/runs.md.
   std::optional<std::filesystem::path> output_folder = {};
   bool resume = false;  ///< from the folder's last checkpoint, if it has one
   /// As in `MonodomainJob`. Without a folder the run just returns.

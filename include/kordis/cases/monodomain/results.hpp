@@ -23,7 +23,7 @@ struct Traces {
   }
 };
 
-/// What a run of tissue gives, which is also what it writes to a folder; see docs/studies.md.
+/// What a run of tissue gives, which is also what it writes to a folder; see docs/runs.md.
 struct MonodomainResults {
   Summary summary;  ///< as summary.json; complete on rank 0
   /// As activation.vtu: the mesh in its own order, with "activation_ms", "apd_ms" and the rest at

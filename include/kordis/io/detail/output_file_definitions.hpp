@@ -10,6 +10,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "kordis/io/detail/commit_watcher.hpp"
 #include "kordis/io/detail/output_file.hpp"
 
 namespace kordis::detail {
@@ -45,6 +46,7 @@ KORDIS_ONCE void OutputFile::finish() {
 KORDIS_ONCE void OutputFile::commit() {
   finish();
   if (temporary_.empty()) return;
+  if (commit_watcher != nullptr) (*commit_watcher)(temporary_, path_);
   if (std::rename(temporary_.c_str(), path_.c_str()) != 0) fail();
   temporary_.clear();
   sync_folder();

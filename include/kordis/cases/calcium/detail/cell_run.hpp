@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <utility>
@@ -11,6 +12,8 @@
 #include "kordis/cases/calcium/detail/beats.hpp"
 #include "kordis/cases/calcium/detail/case.hpp"
 #include "kordis/cases/calcium/detail/spark_log.hpp"
+#include "kordis/cases/detail/results_folder.hpp"
+#include "kordis/cases/monodomain/detail/checkpoint_files.hpp"
 #include "kordis/core/detail/memory.hpp"
 #include "kordis/core/detail/stopwatch.hpp"
 #include "kordis/io/detail/output_file.hpp"
@@ -86,6 +89,7 @@ class CalciumCellRun {
  public:
   /// Checks all that can be checked before anything is allocated or written.
   static cases::Summary run(Exec const& exec, CalciumCase const& setup, Path const& folder,
+                            std::function<bool()> const& should_stop,
                             cases::Reporter const& reporter) {
     // The scratch, the table of neighbours and the samples come to less than this for each dyad.
     constexpr double working_bytes = 128;
@@ -95,11 +99,13 @@ class CalciumCellRun {
                    "Make dyads_x, dyads_y or dyads_z smaller");
     WatchedMyocyte<Exec> cell(exec, setup);
     auto traced = traced_variables(setup, cell.variable_names());
-    make_folder(folder);
+    ResultsFolder results(folder, reporter);
     for (char const* name : {"trace.png", "linescan.png", "state.json", "summary.json"})
       require_writable(folder / name);
+    set_aside_checkpoints(folder, {}, std::nullopt, reporter);
+    results.begin({setup.initial_state});
     CalciumCellRun job(setup, cell, std::move(traced), folder);
-    auto summary = job.simulate(reporter);
+    auto summary = job.simulate(should_stop, reporter);
     summary["bytes_per_cell"] = info.bytes_per_cell;
     std::vector<double> state;
     for (auto const& name : info.state_names) state.push_back(cell[name]);
@@ -110,7 +116,9 @@ class CalciumCellRun {
         "wrote trace.csv and .png, linescan.csv and .png, sparks.csv, state.json and "
         "summary.json in " +
         folder.string());
-    return summary;
+    if (job.steps_ == setup.steps) return summary;
+    throw RunError(text("stopped at ", job.time_ms(), " ms, and the results end there. One cell ",
+                        "cannot be resumed, but a new run can start from its state.json"));
   }
 
  private:
@@ -155,7 +163,8 @@ class CalciumCellRun {
 
   double time_ms() const { return static_cast<double>(steps_) * setup_.dt_ms; }
 
-  cases::Summary simulate(cases::Reporter const& reporter) {
+  cases::Summary simulate(std::function<bool()> const& should_stop,
+                          cases::Reporter const& reporter) {
     double const calcium_at_start = cell_["Ca_total"];
     Stopwatch const clock;
     record();
@@ -164,9 +173,10 @@ class CalciumCellRun {
         reporter.progress(static_cast<double>(steps_) / static_cast<double>(setup_.steps));
       step();
       record();
+      if (should_stop && steps_ % sample_steps_ == 0 && should_stop()) break;
     }
     double const seconds = clock.seconds();
-    reporter.progress(1);
+    if (steps_ == setup_.steps) reporter.progress(1);
     beats_.finish(sample());
     auto const paced = count_beats(beats_, CalciumBeat::Kind::paced);
     auto const triggered = count_beats(beats_, CalciumBeat::Kind::triggered);
@@ -176,6 +186,7 @@ class CalciumCellRun {
                            {"dyads", setup_.lattice.size},
                            {"seed", static_cast<std::int64_t>(setup_.model.seed)},
                            {"dt_ms", setup_.dt_ms},
+                           {"finished", steps_ == setup_.steps},
                            {"steps", steps_},
                            {"cell_steps_per_second", rate},
                            {"seconds", {{"time_loop", seconds}}},
@@ -188,7 +199,7 @@ class CalciumCellRun {
     trace_.commit();
     lines_.commit();
     write_plot(folder_ / "trace.png", panels_, "time (ms)");
-    scan_.write_png(folder_ / "linescan.png", time_ms());
+    scan_.write_png(folder_ / "linescan.png", static_cast<double>(setup_.steps) * setup_.dt_ms);
     reporter.note(text(steps_, " steps of ", setup_.lattice.dyads(), " dyads at ",
                        std::llround(rate), " cell steps/s"));
     reporter.note(text(paced, " paced and ", triggered, " triggered beats; ",

@@ -76,19 +76,22 @@ Summary CalciumJob::run(Exec const& exec,
   if (is_tissue()) {
     summary = run_tissue(job_);
     detail::on_root(comm_, [&] {
+      if (!summary.contains("node_steps_per_second")) return;
+      FolderLock const lock(job_.output_folder);
       double const rate = summary["node_steps_per_second"];
       summary["cell_steps_per_second"] = rate;
       write_summary(job_.output_folder / "summary.json", summary);
     });
     return summary;
   }
-  if (job_.resume || !job_.from.empty() || job_.should_stop) {
+  if (job_.resume || !job_.from.empty()) {
     throw InputError(job_.case_file.string() +
-                     ": has no [mesh], and only tissue can stop at a checkpoint or start from one");
+                     ": has no [mesh], and only tissue can start from a checkpoint");
   }
   if (comm_.size() > 1) reporter.warning("one cell uses one rank; the others wait");
   detail::on_root(comm_, [&] {
-    summary = detail::CalciumCellRun<Exec>::run(exec, *cell_, job_.output_folder, reporter);
+    summary = detail::CalciumCellRun<Exec>::run(exec, *cell_, job_.output_folder, job_.should_stop,
+                                                reporter);
   });
   return summary;
 }

@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kordis/cases/monodomain/detail/cadence.hpp"
 #include "kordis/cases/monodomain/detail/plan.hpp"
 #include "kordis/core/detail/memory.hpp"
+#include "kordis/mesh/detail/topology.hpp"
+#include "kordis/parallel/detail/grid_shape.hpp"
 #include "kordis/parallel/devices.hpp"
 
 namespace kordis::detail {
@@ -51,19 +54,89 @@ inline void report_resolution(CasePlan const& plan, cases::Summary& summary,
   }
 }
 
-/// Collective. Supposes that the ranks get equal shares of the cells.
+/// Counts that would make a run endless, or fill the memory or the disk. docs/runs.md states them.
+inline void require_within_limits(CasePlan const& plan) {
+  for (auto const& cells : plan.cells) {
+    double const steps = cells.prepace.beats * cells.prepace.bcl_ms / plan.stepping.dt_ms;
+    auto const& path = cells.at.path();
+    plan.member(path.substr(0, path.rfind('.')) + ".prepace.beats")
+        .require(steps <= 4e9, text("needs ", steps, " steps, and the limit is 4e9"));
+  }
+  std::size_t pulses = 0;
+  for (auto const& stimulus : plan.stimuli) pulses += 1 + stimulus.pulse.intervals_ms.size();
+  if (pulses > 10'000'000)
+    throw InputError(
+        plan.source.in_file(text("the stimuli have ", pulses, " pulses, and the limit is 1e7")));
+  auto const frames = frame_cadence(plan).count(0, plan.last_step());
+  plan.member("output.series_interval_ms")
+      .require(frames <= 10'000'000, text("gives ", frames, " frames, and the limit is 1e7"));
+  plan.member("solver.stability_check_steps")
+      .require(plan.given.solver.stability_check_steps <= 1'000'000, "is past the limit of 1e6");
+}
+
+struct DomainSize {
+  double points = 0;
+  double tets = 0;
+  double grid_entries = 0;  ///< of the stencils of all nodes
+};
+
+inline DomainSize size_of_grid(GridShape const& grid) {
+  DomainSize size{static_cast<double>(grid.whole.count()), 0, 1};
+  for (int d = 0; d < 3; ++d) size.grid_entries *= 3.0 * grid.whole.size(d) - 2;
+  return size;
+}
+
+/// Before anything is made. Empty for a box of too many tets, which its generator refuses.
+inline DomainSize size_of_box(CasePlan const& plan) {
+  auto const& mesh = plan.given.mesh;
+  DomainSize size{1, 6};
+  for (double const side : mesh.box_mm.value_or(Point{})) {
+    double const cubes = std::max(1.0, std::round(side / mesh.spacing_mm.value_or(1)));
+    size.points *= std::ldexp(cubes, mesh.refine) + 1;
+    size.tets *= std::ldexp(cubes, mesh.refine);
+  }
+  return size.tets <= max_mesh_items ? size : DomainSize{};
+}
+
+/// The peak while the operator is made, with the mesh: about nine tenths of what was measured.
+inline double assembly_bytes(CasePlan const& plan, DomainSize const& size) {
+  if (plan.is_on_grid()) return 100 * size.points + 20 * size.grid_entries;
+  // Tets of scar are never assembled.
+  bool const has_scar = std::any_of(plan.regions.begin(), plan.regions.end(),
+                                    [](auto const& region) { return region.fibrosis.share > 0; });
+  return size.tets * (has_scar ? 70 : (plan.has_cells_in_tets() ? 450 : 140));
+}
+
+/// Collective. Supposes that the ranks get equal shares. The figures are the least that a run
+/// takes, so that none is refused which would fit.
 template <class Exec>
-void require_memory_for(Exec const& exec, Communicator const& comm, double cells,
-                        double bytes_per_cell) {
-  double const share = static_cast<double>(ranks_sharing_memory(exec, comm)) / comm.size();
-  constexpr double for_diffusion = 150;  // the least that any scheme takes
+void require_memory_for(Exec const& exec, Communicator const& comm, CasePlan const& plan,
+                        DomainSize const& size, double bytes_per_cell, bool has_mesh) {
+  constexpr double cell_in_diffusion = 150;
+  constexpr double tet_in_whole_mesh = 24;
+  constexpr double tet_in_all_meshes = 70;
+  int const ranks = ranks_sharing_memory(exec, comm);
+  double const share = static_cast<double>(ranks) / comm.size();
+  double const cells = plan.has_cells_in_tets() ? size.tets : size.points;
+  double bytes = cells * (bytes_per_cell + cell_in_diffusion);
+  if (runs_on_host<Exec>) {
+    bytes = std::max(bytes,
+                     assembly_bytes(plan, size) - (has_mesh ? tet_in_all_meshes * size.tets : 0));
+    // Each stimulus marks its cells.
+    if (!has_mesh) bytes += cells * static_cast<double>(plan.stimuli.size());
+  }
   check_collectively(comm, [&] {
     require_memory(
         exec,
         text("a tissue of ", static_cast<std::int64_t>(cells), " cells",
              share < 1 ? (runs_on_host<Exec> ? ", on each machine," : ", on each device,") : ""),
-        share * cells * (bytes_per_cell + for_diffusion),
-        text("Use more ", runs_on_host<Exec> ? "machines" : "devices", ", or a smaller case"));
+        share * bytes,
+        runs_on_host<Exec> ? "Use more memory or machines, or a smaller case"
+                           : "Use more devices, or a smaller case",
+        ranks);
+    if (comm.rank() != 0 || has_mesh) return;
+    require_memory(text("a mesh of ", static_cast<std::int64_t>(size.tets), " tets, on rank 0,"),
+                   size.tets * tet_in_whole_mesh, "Use a larger spacing");
   });
 }
 

@@ -12,6 +12,29 @@
 
 namespace kordis::detail {
 
+/// A kind of cell, and what its saved numbers mean.
+struct SavedModel {
+  std::string name;
+  std::string layout;
+  bool has_dyads;
+};
+
+inline SavedModel saved_model(std::string name, ModelInfo const& info) {
+  std::vector<double> lattice;
+  for (auto const& [parameter, value] : info.parameters) {
+    if (parameter.rfind("dyads_", 0) == 0) lattice.push_back(value);
+  }
+  if (!lattice.empty()) return {std::move(name), join(lattice, " x ") + " dyads", true};
+  auto const sum = checksum_of(join(info.state_names));
+  return {std::move(name), text(info.state_names.size(), " states (list ", sum, ")"), false};
+}
+
+inline void require_same_mesh(CheckpointReader const& in, cases::Summary const& signature) {
+  auto const saved = in.header().value("mesh", cases::Summary());
+  if (saved != signature)
+    in.fail("is of another mesh: " + saved.dump() + ", where this case has " + signature.dump());
+}
+
 /// Moves a tissue's state to and from a file whose rows are the whole mesh's cells, so that any
 /// ranks can read it. It passes in small blocks. All calls are collective.
 template <class Exec>
@@ -22,7 +45,7 @@ class TissueCheckpoint {
   /// `model_of_cell` has places in `models`, or `no_tissue`. `signature` is given on rank 0.
   template <class Real>
   TissueCheckpoint(Exec const& exec, Monodomain<Exec, Real> const& tissue, cases::Summary signature,
-                   std::vector<std::string> models, std::vector<std::int32_t> model_of_cell)
+                   std::vector<SavedModel> models, std::vector<std::int32_t> model_of_cell)
       : exec_(exec),
         comm_(TissueAccess::layout(tissue).comm),
         signature_(std::move(signature)),
@@ -41,10 +64,17 @@ class TissueCheckpoint {
     auto const upstroke_columns = tissue.saved_columns(exec_, StatePart::upstrokes);
     std::optional<CheckpointWriter> out;
     on_root(comm_, [&] {
+      std::vector<std::string> names;
+      std::vector<std::string> layouts;
+      for (auto const& model : models_) {
+        names.push_back(model.name);
+        layouts.push_back(model.layout);
+      }
       out.emplace(path, cases::Summary{{"steps", tissue.steps()},
                                        {"dt_ms", dt_ms},
                                        {"mesh", signature_},
-                                       {"models", models_},
+                                       {"models", names},
+                                       {"layouts", layouts},
                                        {"cell_columns", cell_columns},
                                        {"upstroke_columns", upstroke_columns},
                                        {"run", run}});
@@ -70,16 +100,22 @@ class TissueCheckpoint {
     on_root(comm_, [&] { out->commit(); });
   }
 
-  /// Loads a fresh tissue, and returns `run` on every rank. A cell that was scar stays fresh.
+  /// Loads a fresh tissue from `in`, which rank 0 has opened. A cell that was scar stays fresh.
   template <class Real>
-  cases::Summary read(Path const& path, Monodomain<Exec, Real>& tissue, double dt_ms) const {
-    std::optional<CheckpointReader> in;
-    std::string header_text;
+  void read(Path const& path, CheckpointReader* in, Monodomain<Exec, Real>& tissue,
+            double dt_ms) const {
+    auto const cell_columns = tissue.saved_columns(exec_, StatePart::cells);
+    cases::Summary header;
     on_root(comm_, [&] {
-      check_header(in.emplace(path));
-      header_text = in->header().dump();
+      check_header(*in, cell_columns);
+      for (char const* key :
+           {"steps", "dt_ms", "models", "layouts", "cell_columns", "upstroke_columns"})
+        header[key] = in->header().value(key, cases::Summary());
     });
-    auto const header = cases::Summary::parse(broadcast(comm_, header_text));
+    header = cases::Summary::parse(broadcast(comm_, header.dump()));
+    std::vector<std::string> const names = header["models"];
+    std::vector<std::string> layouts;
+    if (!header["layouts"].is_null()) header["layouts"].get_to(layouts);
     auto const take = [&](Block const& block) {
       std::vector<double> whole;
       on_root(comm_, [&] { whole = in->read(blocks_.size(block)); });
@@ -89,11 +125,10 @@ class TissueCheckpoint {
     for (auto const& block : blocks_.of(1)) {
       auto const from_one = take(block);
       check_collectively(comm_, [&] {
-        std::vector<std::string> const saved = header["models"];
         auto const cells = blocks_.cells(block);
         for (std::size_t i = 0; i < cells.size(); ++i) {
           is_loaded[cells[i]] = from_one[i] != 0 && model_of_cell_[cells[i]] != no_tissue;
-          if (is_loaded[cells[i]]) check_model(path, saved, from_one[i], cells[i]);
+          if (is_loaded[cells[i]]) check_model(path, names, layouts, from_one[i], cells[i]);
         }
       });
     }
@@ -117,7 +152,6 @@ class TissueCheckpoint {
         exec_.fence();
       }
     }
-    return header["run"];
   }
 
  private:
@@ -132,34 +166,45 @@ class TissueCheckpoint {
             {StatePart::upstrokes, upstroke_columns}};
   }
 
-  void check_header(CheckpointReader const& in) const {
+  void check_header(CheckpointReader const& in, std::int64_t cell_columns) const {
+    require_same_mesh(in, signature_);
     try {
       auto const& header = in.header();
-      if (header.at("mesh") != signature_)
-        in.fail("is of another mesh: " + header["mesh"].dump() + ", where this case has " +
-                signature_.dump());
+      auto const models = header.at("models").get<std::vector<std::string>>();
       auto const upstrokes = header.at("upstroke_columns").get<std::uint32_t>();
       double const columns = 2.0 + header.at("cell_columns").get<std::uint32_t>() + upstrokes;
       if (columns * static_cast<double>(rows_) != static_cast<double>(in.values_left()) ||
           upstrokes < Upstrokes::kept + 2 || header.at("steps").get<std::int64_t>() < 0 ||
-          !(header.at("dt_ms").get<double>() > 0) || !header.contains("run") ||
-          header.at("models").get<std::vector<std::string>>().empty()) {
+          !(header.at("dt_ms").get<double>() > 0) || !header.contains("run") || models.empty() ||
+          header.value("layouts", models).size() != models.size()) {
         in.fail("the checkpoint is damaged: its header does not fit its data");
+      }
+      // Without layouts, only the width tells lattices apart.
+      bool const has_dyads = std::any_of(models_.begin(), models_.end(),
+                                         [](auto const& model) { return model.has_dyads; });
+      if (has_dyads && !header.contains("layouts") && header["cell_columns"] != cell_columns) {
+        in.fail(text("is of another cell model or lattice of dyads: its cells have ",
+                     header["cell_columns"], " numbers, and this case's ", cell_columns));
       }
     } catch (nlohmann::json::exception const& error) {
       in.fail(text("the checkpoint is damaged: ", error.what()));
     }
   }
 
-  void check_model(Path const& path, std::vector<std::string> const& saved, double from_one,
+  void check_model(Path const& path, std::vector<std::string> const& names,
+                   std::vector<std::string> const& layouts, double from_one,
                    std::int32_t cell) const {
-    bool const is_known = from_one >= 1 && from_one <= static_cast<double>(saved.size());
+    bool const is_known = from_one >= 1 && from_one <= static_cast<double>(names.size());
+    std::size_t const saved = is_known ? static_cast<std::size_t>(from_one) - 1 : 0;
     auto const& now = models_[model_of_cell_[cell]];
-    if (is_known && saved[static_cast<std::size_t>(from_one) - 1] == now) return;
-    throw InputError(text(path.string(), ": is of another cell model: cell ",
-                          blocks_.id(exec_, cell), " is ",
-                          is_known ? saved[static_cast<std::size_t>(from_one) - 1] : "unknown",
-                          " there, and ", now, " in this case"));
+    if (!is_known || names[saved] != now.name) {
+      throw InputError(text(path.string(), ": is of another cell model: cell ",
+                            blocks_.id(exec_, cell), " is ", is_known ? names[saved] : "unknown",
+                            " there, and ", now.name, " in this case"));
+    }
+    if (layouts.empty() || layouts[saved] == now.layout) return;
+    throw InputError(text(path.string(), ": its cells are laid out otherwise: ", now.name, " has ",
+                          layouts[saved], " there, and ", now.layout, " in this case"));
   }
 
   Exec exec_;
@@ -167,7 +212,7 @@ class TissueCheckpoint {
   cases::Summary signature_;
   std::int64_t rows_;
   GlobalBlocks<Exec> blocks_;
-  std::vector<std::string> models_;
+  std::vector<SavedModel> models_;
   std::vector<std::int32_t> model_of_cell_;
 };
 

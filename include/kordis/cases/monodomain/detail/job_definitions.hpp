@@ -39,18 +39,25 @@ template <class Exec>
 Summary run_monodomain(Exec const& exec, Communicator const& comm, MonodomainJob const& job,
                        Offerings<Exec> const& offered, Reporter const& reporter) {
   using namespace detail;
-  std::string content;
-  on_root(comm, [&] { content = read_text_file(job.case_file); });
-  content = broadcast(comm, content);
-  CaseSource source;
-  MonodomainCase given;
-  check_collectively(
-      comm, [&] { given = parse_monodomain_case(content, job.case_file, job.overrides, source); });
-  if (!job.from.empty()) given.checkpoint.from = job.from;
-  MonodomainRunOptions const options{job.output_folder, job.resume, job.should_stop};
-  return MonodomainRun<Exec>(exec, comm, CasePlan(given, source), offered, options, reporter)
-      .run()
-      .summary;
+  try {
+    std::string content;
+    on_root(comm, [&] { content = read_text_file(job.case_file); });
+    content = broadcast(comm, content);
+    CaseSource source;
+    MonodomainCase given;
+    check_collectively(comm, [&] {
+      given = parse_monodomain_case(content, job.case_file, job.overrides, source);
+    });
+    if (!job.from.empty()) given.checkpoint.from = job.from;
+    MonodomainRunOptions const options{job.output_folder, job.resume, job.should_stop};
+    return MonodomainRun<Exec>(exec, comm, CasePlan(given, source), offered, options, reporter)
+        .run()
+        .summary;
+  } catch (InputError const&) {
+    if (comm.rank() == 0 && !job.resume && file_exists(job.output_folder / "summary.json"))
+      reporter.warning(job.output_folder.string() + " still holds the results of an earlier run");
+    throw;
+  }
 }
 
 }  // namespace kordis::cases

@@ -1,34 +1,23 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "kordis/cases/monodomain/detail/any_tissue.hpp"
+#include "kordis/cases/monodomain/detail/cadence.hpp"
 #include "kordis/cases/monodomain/detail/domain.hpp"
 #include "kordis/cases/monodomain/detail/ecg.hpp"
+#include "kordis/cases/monodomain/detail/series.hpp"
+#include "kordis/cases/monodomain/detail/trace_pictures.hpp"
 #include "kordis/cases/monodomain/detail/traces.hpp"
-#include "kordis/core/detail/memory.hpp"
 #include "kordis/core/detail/require.hpp"
 #include "kordis/tissue/sample_buffer.hpp"
 
 namespace kordis::detail {
-
-/// Steps at which something is done: every `interval` from `first` to `last`.
-struct Cadence {
-  static constexpr std::int64_t never = std::int64_t{1} << 60U;
-  std::int64_t interval = 0;
-  std::int64_t first = 0;
-  std::int64_t last = never;
-
-  std::int64_t after(std::int64_t step) const {
-    if (interval == 0) return never;
-    std::int64_t const next = step < first ? first : step + interval - (step - first) % interval;
-    return next <= last ? next : never;
-  }
-  bool has(std::int64_t step) const { return after(step - 1) == step; }
-};
 
 /// The traces, time series and maps of a tissue. All calls are collective. Rank 0 gathers the maps,
 /// and writes if there is a folder.
@@ -51,7 +40,6 @@ class TissueOutputs {
         reporter_(std::move(reporter)),
         probes_(domain.partition()),
         leads_(given_.electrodes, reporter_),
-        ecg_(empty_traces(leads_.names())),
         field_(
             uninitialized<Vector>(exec, "kordis::cases::field", domain.partition().local_points())),
         model_(uninitialized<Vector>(exec, "kordis::cases::model", length(field_))) {
@@ -63,61 +51,57 @@ class TissueOutputs {
       for (auto const& probe : given_.probes)
         names.push_back(probe.name + (variable == "V" ? "" : "." + variable));
     }
-    voltages_ = empty_traces(names);
-    for (std::size_t k = 0; k < given_.probes.size(); ++k) {
-      with_context(plan.member("probes")[k].name(),
-                   [&] { domain.add_probe(probes_, given_.probes[k].position_mm); });
-    }
+    history_.probes = empty_traces(names);
+    history_.ecg = empty_traces(leads_.names());
+    for (std::size_t k = 0; k < given_.probes.size(); ++k) add_probe(k);
     start_sampling();
-    auto const& output = given_.output;
     if (!given_.probes.empty() || !given_.electrodes.empty())
-      traces_.interval = plan.steps_in(output.trace_interval_ms);
-    if (!output.series_interval_ms || !writes_) return;
-    auto const step_at = [&](double time_ms) { return time_ms > 0 ? plan.steps_in(time_ms) : 0; };
-    auto const window_ms =
-        output.series_window_ms.value_or(MonodomainCase::Range{0, given_.solver.end_ms});
-    frames_.interval = plan.steps_in(*output.series_interval_ms);
-    frames_.first = step_at(window_ms[0]);
-    frames_.last = step_at(window_ms[1]);
+      traces_.interval = plan.steps_in(given_.output.trace_interval_ms);
+    if (writes_) frames_ = frame_cadence(plan);
   }
 
-  cases::Summary save() {
+  /// Up to now.
+  History const& history() {
     take_samples();
-    return {{"probes", save_traces(voltages_)},
-            {"ecg", save_traces(ecg_)},
-            {"frames_ms", frames_ms_},
-            {"surface_only", given_.output.series_surface_only}};
+    return history_;
   }
 
-  /// Earlier frames count only if they are in this folder.
-  void load(cases::Summary const& saved, bool in_place) {
-    load_traces(saved.at("probes"), voltages_);
-    load_traces(saved.at("ecg"), ecg_);
-    if (in_place && saved.at("surface_only") == given_.output.series_surface_only)
-      saved.at("frames_ms").get_to(frames_ms_);
-  }
-
-  void begin_series(cases::Summary& summary) {
-    if (frames_.interval == 0) return;
-    on_root(comm_, [&] {
-      series_.emplace(folder_ / "voltage.xdmf",
-                      domain_.series_mesh(given_.output.series_surface_only));
-      std::int64_t const next = frames_.after(tissue_.steps() - 1);
-      std::int64_t const last = std::min(frames_.last, plan_.last_step());
-      std::int64_t const frames = next > last ? 0 : (last - next) / frames_.interval + 1;
-      double const bytes = series_->bytes_for(static_cast<double>(frames));
-      summary["series"] = {{"frames", frames}, {"estimated_bytes", bytes}};
-      reporter_.note(
-          text("the time series will take about ", in_bytes(bytes), " for ", frames, " frames"));
-      std::error_code unknown;
-      auto const room = static_cast<double>(std::filesystem::space(folder_, unknown).available);
-      if (bytes > room) {
-        reporter_.warning(text("the time series needs ", in_bytes(bytes), ", and the disk has ",
-                               in_bytes(room),
-                               " free; use a longer interval, a window, or the surface only"));
-      }
-      series_->write_mesh();
+  /// Takes over a checkpoint's history. Earlier frames count only if they are in this folder, and
+  /// samples only if their probe or electrode is not among the case's `changed` members.
+  void load(std::string const& lines, bool in_place, std::set<std::string> const& changed) {
+    append_lines(lines, history_);
+    if (!in_place || frames_.interval == 0) {
+      history_.frames_ms.clear();
+      history_.frame_sums.clear();
+    }
+    auto const forget = [&](std::string const& member, cases::Traces& traces, std::size_t first,
+                            std::size_t stride) {
+      reporter_.warning(member + " has changed, so its samples before the branch are left empty");
+      for (std::size_t k = first; k < traces.columns.size(); k += stride)
+        traces.columns[k].assign(traces.time_ms.size(), std::nan(""));
+    };
+    for (std::size_t k = 0; k < given_.probes.size(); ++k) {
+      std::string const member = "probes." + given_.probes[k].name;
+      if (changed.count(member) > 0) forget(member, history_.probes, k, given_.probes.size());
+    }
+    bool const ecg_differs = std::any_of(changed.begin(), changed.end(), [](auto const& member) {
+      return member.rfind("electrodes.", 0) == 0 || member.rfind("ecg.", 0) == 0;
     });
+    if (ecg_differs && !given_.electrodes.empty()) forget("the ECG", history_.ecg, 0, 1);
+  }
+
+  /// On rank 0. Returns the names of the folder's files that the series goes on with.
+  std::set<std::string> find_series() {
+    if (frames_.interval == 0) return {};
+    return series_
+        .emplace(folder_, domain_.series_mesh(given_.output.series_surface_only), reporter_)
+        .find(history_);
+  }
+
+  /// On rank 0, after `find_series`.
+  void begin_series(cases::Summary& summary) {
+    if (series_)
+      series_->begin(frames_.count(tissue_.steps(), plan_.last_step()), history_, summary);
   }
 
   std::int64_t next_step() const {
@@ -127,11 +111,14 @@ class TissueOutputs {
   /// Takes what is due, unless a checkpoint has brought it.
   void observe() {
     double const now_ms = tissue_.time_ms();
-    if (traces_.has(tissue_.steps()) && !reaches(voltages_.time_ms, now_ms)) sample_traces(now_ms);
-    if (!frames_.has(tissue_.steps()) || reaches(frames_ms_, now_ms)) return;
+    if (traces_.has(tissue_.steps()) && !reaches(history_.probes.time_ms, now_ms))
+      sample_traces(now_ms);
+    if (!frames_.has(tissue_.steps()) || reaches(history_.frames_ms, now_ms)) return;
     auto const voltage = whole(read("V"));
-    on_root(comm_, [&] { series_->write_frame(frames_ms_.size(), voltage); });
-    frames_ms_.push_back(now_ms);
+    std::uint32_t sum = 0;
+    on_root(comm_, [&] { sum = series_->write_frame(history_.frames_ms.size(), voltage); });
+    history_.frames_ms.push_back(now_ms);
+    history_.frame_sums.push_back(sum);
   }
 
   /// Once only.
@@ -139,42 +126,54 @@ class TissueOutputs {
     take_samples();
     on_root(comm_, [&] {
       if (!writes_) return;
-      write_traces(voltages_, folder_ / "probes.csv", folder_ / "probes.png");
-      std::size_t const plot_columns = leads_.has_twelve() ? 4 : 1;
-      write_traces(ecg_, folder_ / "ecg.csv", folder_ / "ecg.png", " (mV)", plot_columns);
+      write_traces(history_.probes, folder_ / "probes.csv");
+      write_probe_plot(folder_ / "probes.png", history_.probes, given_.probes.size());
+      write_traces(history_.ecg, folder_ / "ecg.csv");
+      write_ecg_plot(folder_ / "ecg.png", history_.ecg, leads_.has_twelve());
+      if (series_) series_->write_index(history_);
     });
-    write_series_index();
-    results.probes = std::move(voltages_);
-    results.ecg = std::move(ecg_);
+    results.probes = std::move(history_.probes);
+    results.ecg = std::move(history_.ecg);
   }
 
-  void write_series_index() const {
-    on_root(comm_, [&] {
-      if (series_) series_->write_index(frames_ms_);
-    });
+  /// On rank 0.
+  void update_series_index() {
+    if (series_) series_->update_index(history_);
   }
 
   /// Once only.
   io::MeshData take_maps(int upstrokes, cases::Summary& summary) {
     Maps maps;
     on_root(comm_, [&] { maps.data = domain_.take_mesh(); });
-    auto& probes = summary["probes"] = cases::Summary::object();
+    std::vector<cases::Summary> probes(given_.probes.size());
     for (int k = 0; k < std::max(upstrokes, 1); ++k) {
       auto const up = probes_.sample(exec_, record(Upstrokes::activation(k)));
       auto activation = whole(field_);
       auto const down = probes_.sample(exec_, record(Upstrokes::repolarisation(k)));
-      for (std::size_t p = 0; p < up.size(); ++p)
-        report_probe(probes[given_.probes[p].name], k, up[p], down[p]);
+      for (std::size_t p = 0; p < up.size(); ++p) report_probe(probes[p], k, up[p], down[p]);
       add_upstroke(maps, k, std::move(activation), whole(field_));
     }
-    for (auto const& probe : given_.probes) {
-      double const time_ms = probes[probe.name]["activation_ms"];
-      reporter_.note(text("  ", probe.name, ": ",
-                          std::isnan(time_ms) ? "not activated" : text(time_ms, " ms")));
+    // Appended, as the names are known to differ and a search for each would be quadratic.
+    cases::Summary::object_t named;
+    named.reserve(probes.size());
+    for (std::size_t p = 0; p < probes.size(); ++p) {
+      double const time_ms = probes[p]["activation_ms"];
+      char const* const otherwise = std::isnan(model_at_probe_[p]) ? "in scar" : "not activated";
+      reporter_.note(text("  ", given_.probes[p].name, ": ",
+                          std::isnan(time_ms) ? otherwise : text(time_ms, " ms")));
+      named.emplace_back(given_.probes[p].name, std::move(probes[p]));
     }
+    summary["probes"] = std::move(named);
     maps.add("V_mV", whole(read("V")));
     maps.add("upstrokes", whole(record(Upstrokes::count)));
     if (upstrokes > 1) maps.add("last_activation_ms", whole(record(Upstrokes::latest_ms)));
+    for (std::size_t m = 0; m < plan_.modifiers.size(); ++m) {
+      if (plan_.modifiers[m].is_uniform()) continue;
+      auto const strengths = tissue_.in_cells(exec_, domain_.labels().modified[m]);
+      tissue_.layout().map->to_points(
+          exec_, to_device(exec_, "kordis::cases::strengths", strengths), field_);
+      maps.add(text("modifier_", m + 1), whole(masked()));
+    }
     auto models = whole(model_);
     on_root(comm_, [&] {
       report_activation(maps, models, summary);
@@ -231,19 +230,43 @@ class TissueOutputs {
     return domain_.gather(to_host(exec_, local));
   }
 
+  /// Tets of scar are no part of the domain, which takes a probe among them to be outside.
+  void add_probe(std::size_t k) {
+    Point const& position = given_.probes[k].position_mm;
+    with_context(plan_.member("probes")[k].name(), [&] {
+      try {
+        domain_.add_probe(probes_, position);
+      } catch (InputError const&) {
+        on_root(comm_, [&] {
+          if (given_.regions.empty() || plan_.is_on_grid()) return;
+          if (!lies_in(domain_.series_mesh(/*surface_only=*/false), position)) return;
+          throw InputError(text("the probe at ", vec(position),
+                                " lies in scar, which has no voltage; move it onto tissue"));
+        });
+        throw;
+      }
+    });
+  }
+
   void start_sampling() {
     sample_probes_ = with_context("output.probe_variables", [&] {
       return tissue_.probe_sampler(exec_, probes_, variables());
     });
     model_at_probe_ = probes_.sample(exec_, model_);
+    for (std::size_t k = 0; k < model_at_probe_.size(); ++k) {
+      if (!std::isnan(model_at_probe_[k])) continue;
+      reporter_.warning(text(plan_.member("probes")[k].name(), ": the probe at ",
+                             vec(given_.probes[k].position_mm),
+                             " lies in scar, so its trace is empty"));
+    }
     if (!given_.electrodes.empty())
       sample_ecg_ = ecg_sampler(exec_, plan_, domain_, tissue_, reporter_);
-    samples_.emplace(exec_, comm_, voltages_.names.size() + given_.electrodes.size());
+    samples_.emplace(exec_, comm_, history_.probes.names.size() + given_.electrodes.size());
   }
 
   void sample_traces(double now_ms) {
     auto const row = samples_->add_row(exec_);
-    auto const at_probes = static_cast<std::int64_t>(voltages_.names.size());
+    auto const at_probes = static_cast<std::int64_t>(history_.probes.names.size());
     sample_probes_(slice(row, 0, at_probes));
     if (sample_ecg_) sample_ecg_(slice(row, at_probes, length(row)));
     sampled_ms_.push_back(now_ms);
@@ -257,12 +280,13 @@ class TissueOutputs {
       return std::vector<double>(next - count, next);
     };
     for (double const time_ms : std::exchange(sampled_ms_, {})) {
-      auto row = take(voltages_.names.size());
+      auto row = take(history_.probes.names.size());
       for (std::size_t k = 0; k < row.size(); ++k) {
         if (std::isnan(model_at_probe_[k % model_at_probe_.size()])) row[k] = std::nan("");
       }
-      add_sample(voltages_, time_ms, row);
-      if (sample_ecg_) add_sample(ecg_, time_ms, leads_.row(take(given_.electrodes.size())));
+      add_sample(history_.probes, time_ms, row);
+      if (sample_ecg_)
+        add_sample(history_.ecg, time_ms, leads_.row(take(given_.electrodes.size())));
     }
   }
 
@@ -314,8 +338,7 @@ class TissueOutputs {
   cases::Reporter reporter_;
   Probes<Exec> probes_;
   EcgColumns leads_;
-  cases::Traces voltages_;
-  cases::Traces ecg_;
+  History history_;
   typename AnyTissue<Exec>::Sampler sample_probes_;
   typename AnyTissue<Exec>::Sampler sample_ecg_;  ///< empty without electrodes
   std::optional<SampleBuffer<Exec>> samples_;
@@ -325,8 +348,7 @@ class TissueOutputs {
   Vector model_;  ///< at points; NaN in scar
   Cadence traces_;
   Cadence frames_;
-  std::optional<XdmfSeries> series_;
-  std::vector<double> frames_ms_;
+  std::optional<CaseSeries> series_;
 };
 
 }  // namespace kordis::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -28,31 +29,37 @@ class MonodomainRun {
         comm_(std::move(comm)),
         plan_(std::move(plan)),
         options_(std::move(options)),
-        reporter_(std::move(reporter)),
+        reporter_(heeding(options_.should_stop, std::move(reporter))),
         setup_(exec_, comm_, plan_, offered, reporter_, results_.summary) {}
 
   /// Once only.
   cases::MonodomainResults run() {
-    make_domain();
-    std::string from;
-    double cells = 0;
-    on_root(comm_, [&] {
-      from = prepare_files().string();
-      summary() = domain_->summary();
-      cells = summary()[plan_.has_cells_in_tets() ? "tets" : "points"];
-      report_resolution(plan_, summary(), reporter_);
-    });
-    require_memory_for_cells(all_reduce(comm_, cells, Reduction::max));
-    seconds_["read"] = clock_.lap();
-    check_collectively(comm_, [&] { prepace(exec_, plan_, setup_.cells()); });
-    setup_.tune(*domain_);
-    simulate(broadcast(comm_, from));
+    check_collectively(comm_, [&] { require_within_limits(plan_); });
+    on_root(comm_, [&] { start_ = std::make_unique<RunStart>(plan_, options_, reporter_); });
+    from_ = broadcast(comm_, start_ ? start_->from().string() : "");
+    resumes_ = all_reduce(comm_, start_ && start_->resumes(), Reduction::max);
+    bool writes_summary = options_.output_folder.has_value();
+    try {
+      set_up();
+      simulate();
+    } catch (Stopped const& stopped) {
+      report_stop_in_set_up(stopped);
+      // The folder of a resumed run still tells the truth about it.
+      writes_summary = writes_summary && !resumes_;
+      if (writes_summary) on_root(comm_, [&] { start_->take_folder(); });
+    } catch (InputError const&) {
+      throw;
+    } catch (std::exception const&) {
+      if (start_ && !resumes_) start_->take_folder();
+      throw;
+    }
     summary().update({{"seconds", seconds_}, {"version", version()}, {"ranks", comm_.size()}});
     if (auto const& source = plan_.source; !source.file.empty())
       summary().update({{"case_file", source.file.string()}, {"case", source.settings}});
-    if (auto const& folder = options_.output_folder) {
-      on_root(comm_, [&] { cases::write_summary(*folder / "summary.json", summary()); });
-      reporter_.note("the results are in " + folder->string());
+    if (writes_summary) {
+      Path const folder = options_.output_folder.value_or(Path());
+      on_root(comm_, [&] { cases::write_summary(folder / "summary.json", summary()); });
+      reporter_.note("the results are in " + folder.string());
     }
     return std::move(results_);
   }
@@ -61,44 +68,81 @@ class MonodomainRun {
   MonodomainCase::Solver const& settings() const { return plan_.given.solver; }
   cases::Summary& summary() { return results_.summary; }
 
+  /// A short set-up is worth finishing, as only the time loop can write a checkpoint.
+  static cases::Reporter heeding(std::function<bool()> const& should_stop,
+                                 cases::Reporter reporter) {
+    constexpr double short_s = 2;
+    reporter.should_stop = [should_stop, clock = Stopwatch()] {
+      return should_stop && should_stop() && clock.seconds() > short_s;
+    };
+    return reporter;
+  }
+
+  void report_stop_in_set_up(Stopped const& stopped) {
+    summary().update({{"finished", false}, {"stopped_in_set_up", true}});
+    if (from_.empty()) summary().update({{"time_ms", 0}, {"steps", 0}});
+    reporter_.warning(text(stopped.what(), ", before the first step",
+                           options_.output_folder ? "; --resume begins the set-up again" : ""));
+  }
+
+  void set_up() {
+    if (plan_.is_on_grid()) {
+      with_context(plan_.mesh_name(), [&] { grid_nodes(plan_.box()); });
+      require_memory_for_cells(
+          size_of_grid(whole_grid(plan_.box().size_mm, plan_.box().spacing_mm)));
+    } else if (plan_.is_box()) {
+      require_memory_for_cells(size_of_box(plan_));
+    }
+    start_ ? start_->watch([&] { make_domain(); }) : make_domain();
+    DomainSize size;
+    on_root(comm_, [&] {
+      start_->check();
+      if (auto const* const in = start_->reader()) require_same_mesh(*in, domain_->signature());
+      auto figures = domain_->summary();
+      size = {figures["points"].template get<double>(), figures.value("tets", 0.0)};
+      figures.update(summary().is_null() ? cases::Summary::object() : summary());
+      summary() = std::move(figures);
+      report_resolution(plan_, summary(), reporter_);
+    });
+    if (!plan_.is_box()) {
+      require_memory_for_cells({all_reduce(comm_, size.points, Reduction::max),
+                                all_reduce(comm_, size.tets, Reduction::max)});
+    }
+    seconds_["read"] = clock_.lap();
+    stop_if_asked(comm_, reporter_, "preparing the mesh");
+    using States = std::vector<std::vector<double>>;
+    auto const states = prepace(exec_, comm_, plan_, setup_.cells(),
+                                start_ ? start_->prepaced() : States(), reporter_);
+    if (start_) start_->kept()["prepaced"] = states;
+    setup_.tune(*domain_);
+  }
+
   void make_domain() {
-    if (!plan_.is_on_grid()) {
+    if (plan_.is_on_grid()) {
+      domain_ = std::make_unique<GridDomain<Exec>>(exec_, comm_, plan_, reporter_);
+    } else {
       domain_ = std::make_unique<TetDomain<Exec>>(exec_, comm_, plan_, reporter_);
-      return;
     }
-    require_memory_for_cells(
-        with_context(plan_.mesh_name(), [&] { return grid_nodes(plan_.box()); }));
-    domain_ = std::make_unique<GridDomain<Exec>>(exec_, comm_, plan_, reporter_);
   }
 
-  /// On rank 0. Returns the checkpoint to start from, if any.
-  Path prepare_files() const {
-    auto const& checkpoint = plan_.given.checkpoint;
-    if (options_.output_folder) {
-      prepare_folder(*options_.output_folder, plan_.inputs());
-    } else if (checkpoint.interval_ms || !checkpoint.times_ms.empty() ||
-               plan_.given.output.series_interval_ms) {
-      reporter_.warning("without an output folder, no checkpoint or time series is written");
-    }
-    return starting_checkpoint(options_.resume ? options_.output_folder : std::nullopt,
-                               checkpoint.from, reporter_);
-  }
-
-  void require_memory_for_cells(double count) {
+  void require_memory_for_cells(DomainSize const& size) {
     double least = setup_.cells().front().model.info().bytes_per_cell;
     for (auto const& cells : setup_.cells())
       least = std::min(least, cells.model.info().bytes_per_cell);
-    require_memory_for(exec_, comm_, count, least / (settings().single_precision ? 2 : 1));
+    require_memory_for(exec_, comm_, plan_, size, least / (settings().single_precision ? 2 : 1),
+                       domain_ != nullptr);
   }
 
-  void simulate(Path const& from) {
+  void simulate() {
     auto tissue = setup_.make_tissue(*domain_);
-    std::vector<std::string> models;
+    std::vector<SavedModel> models;
     models.reserve(setup_.cells().size());
-    for (auto const& cells : setup_.cells()) models.push_back(cells.model.name());
-    if (plan_.stimuli.empty() && from.empty()) reporter_.warning("the case has no [[stimulus]]");
-    TissueRun<Exec> loop(exec_, options_, plan_, *domain_, tissue, models, reporter_, results_);
-    loop.start(from);
+    for (auto const& cells : setup_.cells())
+      models.push_back(saved_model(cells.model.name(), cells.model.info()));
+    if (plan_.stimuli.empty() && from_.empty()) reporter_.warning("the case has no [[stimulus]]");
+    TissueRun<Exec> loop(exec_, options_, plan_, *domain_, tissue, models, start_.get(), reporter_,
+                         results_);
+    loop.start(from_, resumes_);
     seconds_["setup"] = clock_.lap();
 
     std::int64_t const first = tissue.steps();
@@ -125,6 +169,9 @@ class MonodomainRun {
   cases::MonodomainResults results_;
   TissueSetup<Exec> setup_;
   std::unique_ptr<TissueDomain<Exec>> domain_;
+  std::unique_ptr<RunStart> start_;  ///< on rank 0
+  Path from_;
+  bool resumes_ = false;
   cases::Summary seconds_;
   Stopwatch clock_;
 };

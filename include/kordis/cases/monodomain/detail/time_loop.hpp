@@ -1,14 +1,16 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "kordis/cases/monodomain/detail/checkpoint.hpp"
 #include "kordis/cases/monodomain/detail/outputs.hpp"
 #include "kordis/cases/monodomain/detail/pacing.hpp"
-#include "kordis/cases/monodomain/detail/results_folder.hpp"
+#include "kordis/cases/monodomain/detail/run_start.hpp"
 #include "kordis/cases/monodomain/options.hpp"
 #include "kordis/core/detail/stopwatch.hpp"
 
@@ -19,9 +21,10 @@ namespace kordis::detail {
 template <class Exec>
 class TissueRun {
  public:
+  /// Rank 0 has `start`.
   TissueRun(Exec const& exec, cases::MonodomainRunOptions const& options, CasePlan const& plan,
             TissueDomain<Exec>& domain, AnyTissue<Exec>& tissue,
-            std::vector<std::string> const& models, cases::Reporter const& reporter,
+            std::vector<SavedModel> const& models, RunStart* start, cases::Reporter const& reporter,
             cases::MonodomainResults& results)
       : exec_(exec),
         comm_(domain.partition().communicator()),
@@ -29,32 +32,39 @@ class TissueRun {
         folder_(options.output_folder.value_or(Path())),
         plan_(plan),
         tissue_(tissue),
+        start_(start),
         reporter_(reporter),
         results_(results),
         summary_(results.summary),
         outputs_(exec, plan, domain, tissue, tissue.in_cells(exec, domain.labels().cells),
                  options.output_folder, reporter),
         checkpoint_(make_checkpoint(domain, models)),
-        pacing_(exec, comm_, plan, domain.labels(), tissue, reporter, summary_) {
+        pacing_(exec, comm_, plan, domain.labels(), tissue, reporter, summary_),
+        // About as long to write as the cells' states.
+        history_(folder_ / last_checkpoint_name, 2000 + 2 * summary_["cells"].get<std::size_t>()) {
     if (auto const interval_ms = plan.given.checkpoint.interval_ms; interval_ms && writes())
       regular_.interval = regular_.first = plan.steps_in(*interval_ms);
-    if (writes()) set_times_ms_ = plan.given.checkpoint.times_ms;
+    for (double const time_ms : plan.given.checkpoint.times_ms) {
+      if (writes()) set_times_ms_.emplace(plan.steps_in(time_ms), time_ms);
+    }
     if (plan.given.solver.stop_when_quiet) {
       quiet_checks_.interval = plan.steps_in(1);
       quiet_checks_.first = plan.steps_in(pacing_.end_ms() + 1);
     }
   }
 
-  /// `from` may be empty.
-  void start(Path const& from) {
-    resumed_ = options_.resume && from == folder_ / last_checkpoint_name;
+  /// `from` may be empty. Only when all has been checked are the folder's earlier results cleared.
+  void start(Path const& from, bool resumes) {
+    resumed_ = resumes;
     if (!from.empty()) load(from);
-    for (double const time_ms : set_times_ms_) {
-      if (plan_.steps_in(time_ms) > plan_.last_step())
+    for (auto const& [step, time_ms] : set_times_ms_) {
+      if (step > plan_.last_step())
         reporter_.warning(text("the checkpoint at ", time_ms, " ms is after the end"));
     }
-    if (!resumed_ && writes()) on_root(comm_, [&] { set_aside_checkpoint(folder_, reporter_); });
-    outputs_.begin_series(summary_);
+    on_root(comm_, [&] {
+      start_->take_folder(tissue_.steps(), outputs_.find_series());
+      outputs_.begin_series(summary_);
+    });
   }
 
   /// Returns false if it was asked to stop.
@@ -71,14 +81,13 @@ class TissueRun {
       bool const finished = step >= last || (quiet_checks_.has(step) && tissue_.is_quiet(exec_));
       reporter_.progress(
           finished ? 1 : static_cast<double>(step - first) / static_cast<double>(last - first));
-      if (step > first && is_checkpoint_due(finished, stops)) save();
+      if (step > first && is_checkpoint_due(finished, stops)) save(finished || stops);
       if (finished || stops) return finished;
 
       std::int64_t next = std::min({step + at_once, last, outputs_.next_step(),
                                     regular_.after(step), quiet_checks_.after(step)});
-      for (double const time_ms : set_times_ms_) {
-        if (plan_.steps_in(time_ms) > step) next = std::min(next, plan_.steps_in(time_ms));
-      }
+      if (auto const set = set_times_ms_.upper_bound(step); set != set_times_ms_.end())
+        next = std::min(next, set->first);
       Stopwatch const clock;
       tissue_.visit([&](auto& one) { one.advance(exec_, next - step); });
       double agreed[] = {options_.should_stop && options_.should_stop() ? 1.0 : 0.0,
@@ -116,7 +125,7 @@ class TissueRun {
   bool writes() const { return options_.output_folder.has_value(); }
 
   TissueCheckpoint<Exec> make_checkpoint(TissueDomain<Exec> const& domain,
-                                         std::vector<std::string> const& models) const {
+                                         std::vector<SavedModel> const& models) const {
     cases::Summary signature;
     if (comm_.rank() == 0) signature = domain.signature();
     return tissue_.visit([&](auto const& one) {
@@ -126,30 +135,48 @@ class TissueRun {
   }
 
   void load(Path const& from) {
-    cases::Summary run;
-    tissue_.visit([&](auto& one) { run = checkpoint_.read(from, one, plan_.stepping.dt_ms); });
-    loaded_ms_ = tissue_.time_ms();
-    try {
-      outputs_.load(run.at("outputs"), resumed_);
-      pacing_.load(run.at("pulses"));
-    } catch (nlohmann::json::exception const& error) {
-      throw InputError(text(from.string(), ": the checkpoint is damaged: ", error.what()));
-    }
+    CheckpointReader* const in = start_ != nullptr ? start_->reader() : nullptr;
+    tissue_.visit([&](auto& one) { checkpoint_.read(from, in, one, plan_.stepping.dt_ms); });
+    double const loaded_ms = tissue_.time_ms();
     if (tissue_.steps() > plan_.last_step())
       throw InputError(
-          text(from.string(), ": is at ", loaded_ms_,
+          text(from.string(), ": is at ", loaded_ms,
                " ms, which is past solver.end_ms; times count from the first run's start"));
-    summary_["started_from"] = {{"checkpoint", from.string()}, {"time_ms", loaded_ms_}};
+    auto const unless_damaged = [&](auto const& work) {
+      try {
+        work();
+      } catch (nlohmann::json::exception const& error) {
+        throw InputError(text(from.string(), ": the checkpoint is damaged: ", error.what()));
+      }
+    };
+    std::string lines;
+    cases::Summary carried{{"changed", cases::Summary::array()}};
+    on_root(comm_, [&] {
+      unless_damaged([&] {
+        auto const& run = in->header().at("run");
+        lines = history_lines(from, run.at("outputs"), reporter_);
+        carried["pulses"] = run.at("pulses");
+      });
+      for (auto const& change : start_->changes()) carried["changed"].push_back(change.path);
+      if (start_->kept().contains("branched_from"))
+        summary_["branched_from"] = start_->kept()["branched_from"];
+    });
+    lines = broadcast(comm_, lines);
+    carried = cases::Summary::parse(broadcast(comm_, shown(carried)));
+    unless_damaged([&] {
+      outputs_.load(lines, resumed_, carried["changed"].get<std::set<std::string>>());
+      pacing_.load(carried["pulses"]);
+    });
+    summary_["started_from"] = {{"checkpoint", from.string()}, {"time_ms", loaded_ms}};
     reporter_.note(
-        text(resumed_ ? "resuming" : "branching", " at ", loaded_ms_, " ms from ", from.string()));
+        text(resumed_ ? "resuming" : "branching", " at ", loaded_ms, " ms from ", from.string()));
   }
 
   /// The one of the case's checkpoint times that falls on this step.
   std::optional<double> set_time_ms() const {
-    for (double const time_ms : set_times_ms_) {
-      if (plan_.steps_in(time_ms) == tissue_.steps()) return time_ms;
-    }
-    return std::nullopt;
+    auto const found = set_times_ms_.find(tissue_.steps());
+    if (found == set_times_ms_.end()) return std::nullopt;
+    return found->second;
   }
 
   bool is_checkpoint_due(bool finished, bool stops) const {
@@ -160,15 +187,27 @@ class TissueRun {
     return resumed_ || regular_.interval > 0;
   }
 
-  void save() {
+  void save(bool is_last) {
     auto const time_ms = set_time_ms();
     Path const last = folder_ / last_checkpoint_name;
     Path const file = time_ms ? folder_ / checkpoint_name(*time_ms) : last;
-    cases::Summary const run{{"pulses", pacing_.save()}, {"outputs", outputs_.save()}};
+    auto const pulses = pacing_.save();
+    History const& history = outputs_.history();
+    int const upstrokes = tissue_.most_upstrokes(exec_);
+    cases::Summary run;
+    on_root(comm_, [&] {
+      run = start_->save(tissue_.steps(), upstrokes);
+      run["pulses"] = pulses;
+      run["outputs"] = history_.save(history, is_last || time_ms.has_value());
+      run["outputs"]["surface_only"] = plan_.given.output.series_surface_only;
+    });
     tissue_.visit(
         [&](auto const& one) { checkpoint_.write(file, one, plan_.stepping.dt_ms, run); });
-    if (file != last) on_root(comm_, [&] { also_name(file, last); });
-    outputs_.write_series_index();
+    on_root(comm_, [&] {
+      if (file != last) also_name(file, last);
+      if (is_last) history_.remove_log();
+      outputs_.update_series_index();
+    });
     reporter_.note(text("checkpoint at ", tissue_.time_ms(), " ms in ", file.string()));
   }
 
@@ -178,16 +217,17 @@ class TissueRun {
   Path folder_;
   CasePlan const& plan_;
   AnyTissue<Exec>& tissue_;
+  RunStart* start_;
   cases::Reporter const& reporter_;
   cases::MonodomainResults& results_;
   cases::Summary& summary_;
   TissueOutputs<Exec> outputs_;
   TissueCheckpoint<Exec> checkpoint_;
   CasePacing<Exec> pacing_;
-  std::vector<double> set_times_ms_;  ///< of checkpoints
+  HistoryWriter history_;
+  std::map<std::int64_t, double> set_times_ms_;  ///< of checkpoints, by their steps
   Cadence regular_;
   Cadence quiet_checks_;
-  double loaded_ms_ = 0;
   bool resumed_ = false;
 };
 

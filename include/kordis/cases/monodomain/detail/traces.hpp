@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <string>
 #include <utility>
 #include <vector>
@@ -9,9 +7,10 @@
 #include "kordis/cases/monodomain/case.hpp"
 #include "kordis/cases/monodomain/results.hpp"
 #include "kordis/ecg/leads.hpp"
+#include "kordis/fem/tet.hpp"
 #include "kordis/io/detail/csv.hpp"
 #include "kordis/io/detail/output_file.hpp"
-#include "kordis/pictures/detail/plot.hpp"
+#include "kordis/io/detail/xdmf/series.hpp"
 
 namespace kordis::detail {
 
@@ -27,28 +26,23 @@ inline void add_sample(cases::Traces& traces, double time_ms, std::vector<double
   for (std::size_t k = 0; k < row.size(); ++k) traces.columns[k].push_back(row[k]);
 }
 
-inline cases::Summary save_traces(cases::Traces const& traces) {
-  return {{"time_ms", traces.time_ms}, {"names", traces.names}, {"columns", traces.columns}};
-}
-
-/// A column that was not saved is empty until now.
-inline void load_traces(cases::Summary const& saved, cases::Traces& traces) {
-  saved.at("time_ms").get_to(traces.time_ms);
-  auto const names = saved.at("names").get<std::vector<std::string>>();
-  for (std::size_t k = 0; k < traces.names.size(); ++k) {
-    auto& column = traces.columns[k];
-    column.assign(traces.time_ms.size(), std::nan(""));
-    std::size_t const old = std::find(names.begin(), names.end(), traces.names[k]) - names.begin();
-    for (std::size_t i = 0; i < column.size() && old < names.size(); ++i) {
-      if (auto const& value = saved.at("columns").at(old).at(i); !value.is_null())
-        value.get_to(column[i]);
+/// Whether a tet of `mesh` holds this place.
+inline bool lies_in(SeriesMesh const& mesh, Point const& position) {
+  auto const corner = [&](std::size_t k) { return vec(mesh.points[mesh.connectivity[k]]); };
+  for (std::size_t k = 0; mesh.of_tets && k < mesh.connectivity.size(); k += 4) {
+    LinearTet<double> const tet{corner(k), corner(k + 1), corner(k + 2), corner(k + 3)};
+    bool inside = true;
+    for (int c = 0; c < 4; ++c) {
+      double const weight =
+          (c == 0 ? 1 : 0) + dot(tet.basis_gradient[c], vec(position) - corner(k));
+      inside = inside && weight >= -1e-6;
     }
+    if (inside) return true;
   }
+  return false;
 }
 
-/// The plot has the first twelve columns.
-inline void write_traces(cases::Traces const& traces, Path const& csv, Path const& png,
-                         std::string const& unit = "", std::size_t plot_columns = 1) {
+inline void write_traces(cases::Traces const& traces, Path const& csv) {
   if (traces.names.empty()) return;
   OutputFile out(csv);
   out << "time_ms";
@@ -60,10 +54,6 @@ inline void write_traces(cases::Traces const& traces, Path const& csv, Path cons
     write_csv_numbers(out, row);
   }
   out.commit();
-  std::vector<Panel> panels;
-  for (std::size_t k = 0; k < std::min<std::size_t>(traces.names.size(), 12); ++k)
-    panels.push_back({traces.names[k] + unit, traces.time_ms, traces.columns[k]});
-  write_plot(png, panels, "time (ms)", plot_columns);
 }
 
 /// The columns of an ECG: the twelve leads if the standard electrodes are there, then all

@@ -1,17 +1,18 @@
 #pragma once
 
 // A line with the format's name and version, a line of JSON, columns of doubles, and the CRC-32 of
-// all that. Numbers are little-endian. docs/studies.md has the contents.
-
-#include <zlib.h>
+// all that. Numbers are little-endian. docs/runs.md has the contents.
 
 #include <cstdint>
 #include <cstdio>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "kordis/io/detail/checksum.hpp"
+#include "kordis/io/detail/nesting.hpp"
 #include "kordis/io/detail/output_file.hpp"
 #include "kordis/io/detail/scanner.hpp"
 
@@ -20,17 +21,17 @@ namespace kordis::detail {
 inline constexpr std::string_view checkpoint_format = "kordis-checkpoint ";
 inline constexpr int checkpoint_version = 1;
 
-class Checksum {
- public:
-  void add(void const* bytes, std::size_t count) {
-    if (count > 0) crc_ = crc32_z(crc_, static_cast<Bytef const*>(bytes), count);
-  }
-  void add_value(std::int64_t value) { add(&value, sizeof value); }
-  std::uint32_t value() const { return static_cast<std::uint32_t>(crc_); }
-
- private:
-  uLong crc_ = 0;
-};
+/// The CRC-32 at the end of a checkpoint, which tells it from others.
+inline std::optional<std::uint32_t> stored_checksum(Path const& path) {
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(path, absent)) return std::nullopt;
+  File const file(std::fopen(path.c_str(), "rb"));
+  std::uint32_t sum = 0;
+  if (!file || std::fseek(file.get(), -long{sizeof sum}, SEEK_END) != 0 ||
+      std::fread(&sum, sizeof sum, 1, file.get()) != 1)
+    return std::nullopt;
+  return sum;
+}
 
 inline void require_little_endian(Path const& path) {
   if (host_is_big_endian())
@@ -68,10 +69,13 @@ class CheckpointWriter {
 /// Checks the whole file before it gives anything out.
 class CheckpointReader {
  public:
-  explicit CheckpointReader(Path const& path) : path_(path), file_(std::fopen(path.c_str(), "rb")) {
+  explicit CheckpointReader(Path const& path) : path_(path) {
     require_little_endian(path);
-    if (!file_) fail("cannot open: " + last_error());
     std::error_code not_regular;
+    // Asked first, as opening a pipe would wait for its other end.
+    if (std::filesystem::is_other(path, not_regular)) fail("not a regular file");
+    file_.reset(std::fopen(path.c_str(), "rb"));
+    if (!file_) fail("cannot open: " + last_error());
     left_ = std::filesystem::file_size(path, not_regular);
     if (not_regular) fail("not a regular file");
     std::uintmax_t const size = left_;
@@ -85,7 +89,9 @@ class CheckpointReader {
     verify();
     rewind(size - sizeof(std::uint32_t));
     line(40);
-    header_ = nlohmann::ordered_json::parse(line(left_), nullptr, false);
+    std::string const header = line(left_);
+    if (first_too_deep(header) != std::string::npos) fail("its header " + too_deep());
+    header_ = nlohmann::ordered_json::parse(header, nullptr, false);
     if (!header_.is_object()) fail("the checkpoint is damaged: its header is not JSON");
   }
 

@@ -3,6 +3,7 @@
 // A time series as XDMF: an index in XML, the mesh in one raw file, and a raw file for each frame.
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -34,14 +35,16 @@ class XdmfSeries {
 
   void write_mesh();
 
-  /// `values` are at all points of the mesh that was given.
-  void write_frame(std::size_t frame, std::vector<double> const& values) const;
+  static std::string frame_name(std::size_t frame) { return text("V_", frame, ".bin"); }
+  std::size_t frame_bytes() const { return used_.size() * sizeof(float); }
 
-  void write_index(std::vector<double> const& times_ms) const;
+  /// `values` are at all points of the mesh that was given. Returns the file's CRC-32.
+  std::uint32_t write_frame(std::size_t frame, std::vector<double> const& values) const;
+
+  void write_index(std::vector<double> const& times_ms,
+                   std::set<std::size_t> const& left_out) const;
 
  private:
-  static std::string frame_name(std::size_t frame) { return text("V_", frame, ".bin"); }
-
   template <class T>
   static std::string_view raw(T const* values, std::size_t count) {
     return {reinterpret_cast<char const*>(values), count * sizeof(T)};

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "kordis/io/detail/checksum.hpp"
 #include "kordis/io/detail/xdmf/series.hpp"
 
 namespace kordis::detail {
@@ -40,17 +41,19 @@ KORDIS_ONCE void XdmfSeries::write_mesh() {
   mesh_.connectivity = {};
 }
 
-KORDIS_ONCE void XdmfSeries::write_frame(std::size_t frame,
-                                         std::vector<double> const& values) const {
+KORDIS_ONCE std::uint32_t XdmfSeries::write_frame(std::size_t frame,
+                                                  std::vector<double> const& values) const {
   std::vector<float> narrow;
   narrow.reserve(used_.size());
   for (auto const v : used_) narrow.push_back(static_cast<float>(values[v]));
   OutputFile out(folder() / frame_name(frame));
   out << raw(narrow.data(), narrow.size());
   out.commit();
+  return checksum_of(raw(narrow.data(), narrow.size()));
 }
 
-KORDIS_ONCE void XdmfSeries::write_index(std::vector<double> const& times_ms) const {
+KORDIS_ONCE void XdmfSeries::write_index(std::vector<double> const& times_ms,
+                                         std::set<std::size_t> const& left_out) const {
   constexpr char const* shapes[] = {"", "", "Polyline", "Triangle",  "Quadrilateral",
                                     "", "", "",         "Hexahedron"};
   OutputFile out(index_);
@@ -64,6 +67,7 @@ KORDIS_ONCE void XdmfSeries::write_index(std::vector<double> const& times_ms) co
   out << "<?xml version=\"1.0\"?>\n<Xdmf Version=\"2.0\"><Domain>\n"
       << "<Grid Name=\"tissue\" GridType=\"Collection\" CollectionType=\"Temporal\">\n";
   for (std::size_t frame = 0; frame < times_ms.size(); ++frame) {
+    if (left_out.count(frame) > 0) continue;
     out << R"(<Grid GridType="Uniform"><Time Value=")" << times_ms[frame]
         << "\"/>\n<Topology TopologyType=\""
         << (mesh_.of_tets ? "Tetrahedron" : shapes[mesh_.points_each]) << "\" NumberOfElements=\""

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "kordis/cases/monodomain/case.hpp"
+
+namespace kordis::detail {
+
+/// The names of a struct's members, in their order. Checkpoints hold them, and messages show them.
+template <class T>
+inline constexpr char const* member_names = "";
+template <>
+inline constexpr char const* member_names<cases::MonodomainCase> =
+    "mesh tissue regions stimuli solver probes electrodes ecg output checkpoint modifiers";
+template <>
+inline constexpr char const* member_names<cases::MonodomainCase::Mesh> =
+    "box_mm spacing_mm file units data refine fiber sheet fiber_turn_deg_per_mm weld";
+template <>
+inline constexpr char const* member_names<cases::MonodomainCase::Tissue> =
+    "cells conduction surface_to_volume_per_mm capacitance_uF_per_cm2";
+template <>
+inline constexpr char const* member_names<cases::MonodomainCase::Place> =
+    "box_mm center_mm radius_mm tags surfaces vertices vertex_numbers wall_depth apicobasal "
+    "rotational_deg aha_segments ventricle ranges";
+template <>
+inline constexpr char const* member_names<cases::MonodomainCase::Region> =
+    "name where cells conduction conducting fibrosis fibrosis_seed fibrosis_size_mm";
+template <>
+inline constexpr char const* member_names<cases::MonodomainCase::Modifier> =
+    "name where scale sigma_scale ic50 hill drug_table drug dose grade";
+template <>
+inline constexpr char const* member_names<cases::Grading> = "by from to";
+template <>
+inline constexpr char const* member_names<cases::MonodomainCase::Stimulus> = "name where pulse";
+template <>
+inline constexpr char const* member_names<cases::MonodomainCase::Solver> =
+    "end_ms dt_ms stop_when_quiet diffusion splitting precision cell_method lookup_tables "
+    "max_diffusion_substeps mass linear_solver tolerance max_iterations stability_check_steps "
+    "rank_shares activation_threshold_mV repolarisation_threshold_mV";
+template <>
+inline constexpr char const* member_names<cases::MonodomainCase::Ecg> =
+    "bath_S_per_m electrode_radius_mm";
+template <>
+inline constexpr char const* member_names<cases::MonodomainCase::Output> =
+    "trace_interval_ms probe_variables max_upstrokes series_interval_ms series_window_ms "
+    "series_surface_only";
+template <>
+inline constexpr char const* member_names<cases::TissueCells> =
+    "model scale parameters initial_state prepace";
+template <>
+inline constexpr char const* member_names<cases::Prepace> = "beats bcl_ms";
+template <>
+inline constexpr char const* member_names<cases::Conduction> = "sigma_S_per_m velocity_mm_per_ms";
+template <>
+inline constexpr char const* member_names<Pulse> =
+    "start_ms duration_ms amplitude_A_per_F voltage_mV intervals_ms";
+template <>
+inline constexpr char const* member_names<Box> = "low high";
+template <>
+inline constexpr char const* member_names<Vec3<double>> = "x y z";
+template <>
+inline constexpr char const* member_names<io::MeshData> =
+    "mesh point_data cell_data notes point_numbers tissue_points";
+template <>
+inline constexpr char const* member_names<io::DataArray> = "components values is_integer";
+template <>
+inline constexpr char const* member_names<TetMesh> = "points tets tet_tags volume_names surfaces";
+template <>
+inline constexpr char const* member_names<Surface> = "name triangles";
+
+}  // namespace kordis::detail
