@@ -17,7 +17,9 @@ struct HelixCheck {
     double depth;  ///< by distance, from 0 on the endocardium to 1; in the septum, from its left
     double angle_deg;  ///< the fiber's helix angle, from -90 to 90
     double asked_deg;  ///< that which the rule gives at this depth
-    double error_deg;  ///< the first less the second, from -90 to 90, as a fiber has no sign
+    /// The first less the second, from -90 to 90, as a fiber has no sign. Close to a jump of the
+    /// rule, either side of the jump counts.
+    double error_deg;
   };
 
   static constexpr double far_off_deg = 30;  ///< an error that a wall's shape does not explain
@@ -33,7 +35,7 @@ struct HelixCheck {
   bool passes() const { return measured_share >= least_measured_share && far_off_share < 0.05; }
 };
 
-/// Measures helix angles without the Laplace fields, at up to 4,000 places all over a mesh. The
+/// Measures helix angles without the Laplace fields, at up to 2,500 places all over a mesh. The
 /// nearest points on the wall's two sides give the depth and the outward direction, and the long
 /// axis gives the rest. Junctions, rims and the apical cap have no such directions, and are left
 /// out.

@@ -43,6 +43,8 @@ struct SurfaceCheck {
     double bulge = 0;
   };
 
+  static constexpr double clearly_curved = 0.05;  ///< a `bulge` that tells a cavity from an outside
+
   std::int64_t boundary_triangles = 0;  ///< the faces of one tet only
   std::vector<Patch> gaps;              ///< the largest first
   /// If no apex was given: a cut through the wall opposite the base, as a slab or a tube has. It

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "kordis/core/detail/text.hpp"
@@ -25,11 +26,17 @@ class WallGauge {
 
   std::optional<HelixCheck::Sample> measure(Vec3<double> const& p, Vec3<double> const& fiber,
                                             FiberOptions const& options) const {
-    // A third side within the wall's thickness makes a junction, and a farther one is of no use.
+    // Far sides are slow to search, and a third one matters only within the wall's thickness.
+    std::array<std::pair<double, int>, 3> order;
+    for (int side = 0; side < 3; ++side) order[side] = {sides_[side].rough_distance(p), side};
+    std::sort(order.begin(), order.end());
     std::array<TriangleTree::Hit, 3> hits;
-    for (int side = 0; side < 3; ++side)
-      hits[side] =
-          sides_[side].nearest(p, side < 2 ? HUGE_VAL : hits[0].distance + hits[1].distance);
+    double reach = 0;
+    for (int k = 0; k < 3; ++k) {
+      int const side = order[k].second;
+      hits[side] = sides_[side].nearest(p, k < 2 ? HUGE_VAL : reach);
+      reach += hits[side].distance;
+    }
     int farthest = 0;
     for (int side = 1; side < 3; ++side) {
       if (hits[side].distance > hits[farthest].distance) farthest = side;
@@ -51,20 +58,30 @@ class WallGauge {
     };
 
     double const depth = hits[inner].distance / thickness;
-    FieldSample<double> linear{};
-    linear.value[outer] = depth;
-    linear.value[inner] = 1 - depth;
-    linear.gradient[outer] = (1 / thickness) * outward;
-    linear.gradient[inner] = -linear.gradient[outer];
-    linear.gradient[FiberField::psi_ab] = along;
-    double const asked = helix_deg(fiber_frame(linear, options).fiber);
+    auto const asked_at = [&](double share) {
+      FieldSample<double> linear{};
+      linear.value[outer] = share;
+      linear.value[inner] = 1 - share;
+      linear.gradient[outer] = (1 / thickness) * outward;
+      linear.gradient[inner] = -linear.gradient[outer];
+      linear.gradient[FiberField::psi_ab] = along;
+      return helix_deg(outlined_fiber_frame(linear, options).fiber);
+    };
+    auto const less = [](double a_deg, double b_deg) { return std::remainder(a_deg - b_deg, 180); };
+    double const asked = asked_at(depth);
     double const angle = helix_deg(fiber);
+    double error = std::isnan(angle - asked) ? 90 : less(angle, asked);
+    // Bayer's rule jumps at some depth, and a field's depth is not quite the distance's.
+    for (double const nearby : {std::max(depth - 0.1, 0.0), std::min(depth + 0.1, 1.0)}) {
+      if (std::abs(error) <= HelixCheck::far_off_deg) break;
+      double const other = asked_at(nearby);
+      if (std::abs(less(other, asked)) > HelixCheck::far_off_deg &&
+          std::abs(less(angle, other)) < std::abs(error))
+        error = less(angle, other);
+    }
     constexpr FiberRegion without[] = {FiberRegion::septum, FiberRegion::right_wall,
                                        FiberRegion::left_wall};
-    return HelixCheck::Sample{
-        point(p), without[farthest],
-        depth,    angle,
-        asked,    std::isnan(angle) ? 90 : std::remainder(angle - asked, 180)};
+    return HelixCheck::Sample{point(p), without[farthest], depth, angle, asked, error};
   }
 
  private:
@@ -86,7 +103,7 @@ KORDIS_ONCE HelixCheck check_helix(TetMesh const& mesh, WallGeometry const& wall
   WallGauge const gauge(mesh, wall);
   HelixCheck check;
   std::vector<double> errors;
-  std::size_t const tries = std::min<std::size_t>(rows, 4000);
+  std::size_t const tries = std::min<std::size_t>(rows, 2500);
   for (std::size_t k = 0; k < tries; ++k) {
     // An even stride could meet the same child of each refined tet.
     std::size_t const first = k * rows / tries;
@@ -96,7 +113,7 @@ KORDIS_ONCE HelixCheck check_helix(TetMesh const& mesh, WallGeometry const& wall
         gauge.measure(place, {fibers[3 * i], fibers[3 * i + 1], fibers[3 * i + 2]}, options);
     if (!sample) continue;
     check.samples.push_back(*sample);
-    errors.push_back(std::isnan(sample->error_deg) ? 90 : std::abs(sample->error_deg));
+    errors.push_back(std::abs(sample->error_deg));
   }
   if (errors.empty()) return {{}, 0, NAN, NAN, NAN};
   std::sort(errors.begin(), errors.end());

@@ -40,8 +40,9 @@ class SurfaceChecker {
   static constexpr unsigned endocardia = OnSurface::lv | OnSurface::rv;
   static constexpr unsigned walls = OnSurface::epi | endocardia;
   static constexpr unsigned ends = OnSurface::base | OnSurface::apex;
-  /// A label for faces that rightly are in no surface.
-  static constexpr unsigned spare = 32;
+  /// Labels for faces that rightly are in no surface.
+  static constexpr unsigned slab_side = 32;
+  static constexpr unsigned between_lists = 64;
 
   static unsigned flag(int k) { return 1U << static_cast<unsigned>(k); }
 
@@ -55,6 +56,8 @@ class SurfaceChecker {
   static unsigned on_any(std::vector<std::uint8_t> const& flags, Triangle const& t) {
     return flags[t[0]] | flags[t[1]] | flags[t[2]];
   }
+
+  bool has(unsigned surface) const { return (present_ & surface) != 0; }
 
   void label_faces(SurfaceTags const& tags) {
     int k = 0;
@@ -71,7 +74,10 @@ class SurfaceChecker {
       ++k;
     }
     for (std::int32_t f = 0; f < skin_.size(); ++f) on_faces_[f] |= on_all(listed_, skin_[f]);
-    for (std::size_t v = 0; v < listed_.size(); ++v) at_points_[v] |= listed_[v];
+    for (std::size_t v = 0; v < listed_.size(); ++v) {
+      at_points_[v] |= listed_[v];
+      present_ |= at_points_[v];
+    }
   }
 
   /// Lists need not share their rims, so a wall's triangle may have corners on the base, and a
@@ -173,8 +179,7 @@ class SurfaceChecker {
     if (cuts.empty()) return;
 
     Faces end;
-    if (std::none_of(at_points_.begin(), at_points_.end(),
-                     [](auto flags) { return (flags & OnSurface::apex) != 0; })) {
+    if (!has(OnSurface::apex)) {
       auto const base = mean_point(OnSurface::base);
       auto const middle = mean_point(0);
       for (auto const& cut : cuts) {
@@ -189,7 +194,7 @@ class SurfaceChecker {
     }
     for (auto const& cut : cuts) {
       if (on_faces_[cut[0]] != 0 || (touched_by(cut) & OnSurface::apex) == 0) continue;
-      for (auto const f : cut) on_faces_[f] = spare;
+      for (auto const f : cut) on_faces_[f] = slab_side;
       check_.side_triangles += static_cast<std::int64_t>(cut.size());
     }
   }
@@ -199,7 +204,7 @@ class SurfaceChecker {
       auto const& [a, b, c] = skin_[f];
       bool const is_between_lists = on_any(listed_, skin_[f]) != 0 && at_points_[a] != 0 &&
                                     at_points_[b] != 0 && at_points_[c] != 0;
-      if (on_faces_[f] == 0 && is_between_lists) on_faces_[f] = spare;
+      if (on_faces_[f] == 0 && is_between_lists) on_faces_[f] = between_lists;
     }
     for (auto const& gap : skin_.patches([&](auto f) { return on_faces_[f] == 0; },
                                          [](auto /*f*/, auto /*g*/) { return true; })) {
@@ -209,8 +214,8 @@ class SurfaceChecker {
     }
   }
 
-  /// The side of the wall that has nearly all of a gap's rim, but for the base's part. A cavity
-  /// that only the base touches is the right one.
+  /// The side of the wall that has most of a gap's rim, but for the base's part. A cavity of
+  /// its own is the right one.
   unsigned surface_around(Faces const& gap) const {
     std::array<std::size_t, 3> corners{};
     for (auto const f : gap) {
@@ -219,12 +224,13 @@ class SurfaceChecker {
       }
     }
     std::size_t const all = corners[0] + corners[1] + corners[2];
+    if (corners[1] == 0 && (all == 0 || !has(OnSurface::rv)) &&
+        bulge(skin_.moments(gap)) < -SurfaceCheck::clearly_curved)
+      return OnSurface::rv;
     for (int k = 0; k < 3; ++k) {
-      if (10 * corners[k] > 9 * all) return flag(k + 1);
+      if (4 * corners[k] > 3 * all) return flag(k + 1);
     }
-    if (all > 0) return 0;
-    if (bulge(skin_.moments(gap)) < -0.05) return OnSurface::rv;
-    return touched_by(gap) & OnSurface::base;
+    return all > 0 ? 0 : touched_by(gap) & OnSurface::base;
   }
 
   static double bulge(Skin::Moments const& patch) {
@@ -293,15 +299,13 @@ class SurfaceChecker {
     double length = 0;
     for (std::int32_t f = 0; f < skin_.size(); ++f) {
       auto const& face = skin_[f];
-      if ((on_any(at_points_, face) & OnSurface::lv) == 0 && wall_of(on_faces_[f]) != OnSurface::lv)
+      unsigned const side = on_faces_[f] == between_lists ? on_any(at_points_, face) : on_faces_[f];
+      if (wall_of(side) != OnSurface::lv || (on_all(at_points_, face) & OnSurface::base) != 0)
         continue;
       for (int c = 0; c < 3; ++c) {
         auto const a = face[c];
         auto const b = face[(c + 1) % 3];
-        bool const leaves_base = (at_points_[face[(c + 2) % 3]] & OnSurface::base) == 0;
-        bool const lines_cavity = wall_of(on_faces_[f]) == OnSurface::lv || on_faces_[f] == spare;
-        if ((at_points_[a] & at_points_[b] & OnSurface::base) == 0 || !leaves_base || !lines_cavity)
-          continue;
+        if ((at_points_[a] & at_points_[b] & OnSurface::base) == 0) continue;
         double const edge = norm(vec(mesh_.points[a]) - vec(mesh_.points[b]));
         sum += edge / 2 * (vec(mesh_.points[a]) + vec(mesh_.points[b]));
         length += edge;
@@ -316,6 +320,7 @@ class SurfaceChecker {
   std::vector<std::uint8_t> at_points_;
   std::vector<std::uint8_t> on_faces_;
   std::vector<int const*> tag_of_face_;
+  unsigned present_ = 0;
   SurfaceCheck check_;
 };
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "kordis/core/detail/memory.hpp"
 #include "kordis/core/detail/require.hpp"
 #include "kordis/mesh/detail/heart_shape.hpp"
 #include "kordis/mesh/detail/smoothing.hpp"
@@ -37,7 +38,9 @@ inline TetMesh make_heart(HeartShape const& shape, double edge_mm, double scale)
   double const spacing = edge_mm / scale * 14 / (6 + 4 * std::sqrt(3.0));
   auto const box = HeartShape::bounds();
   auto const extent = vec(box.high) - vec(box.low);
-  require_mesh_fits(4 * extent.x * extent.y * extent.z / std::pow(spacing, 3), "use longer edges");
+  double const tets = 4 * extent.x * extent.y * extent.z / std::pow(spacing, 3);
+  require_mesh_fits(tets, "use longer edges");
+  require_memory("the mesh", 50 * tets, "Use longer edges");
 
   LevelSet const level = [shape](Vec3<double> const& p) { return shape.level(p); };
   TetMesh mesh = Stuffing(level, box, spacing).take();
@@ -68,7 +71,9 @@ KORDIS_ONCE TetMesh make_slab(Point const& size_mm, double spacing_mm) {
     detail::require_positive("each side of the box", size_mm[d]);
     cubes[d] = std::max(1.0, std::round(size_mm[d] / spacing_mm));
   }
-  detail::require_mesh_fits(6 * cubes[0] * cubes[1] * cubes[2], "use a larger spacing");
+  double const tets = 6 * cubes[0] * cubes[1] * cubes[2];
+  detail::require_mesh_fits(tets, "use a larger spacing");
+  detail::require_memory("the mesh", 30 * tets, "Use a larger spacing");
   std::array<int, 3> const n{int(cubes[0]), int(cubes[1]), int(cubes[2])};
 
   TetMesh mesh;

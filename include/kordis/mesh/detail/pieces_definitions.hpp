@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <numeric>
 #include <set>
 #include <utility>
@@ -18,10 +19,11 @@
 namespace kordis {
 namespace detail {
 
-/// Of those that have a length; infinite if none has.
-inline double shortest_edge(TetMesh const& mesh) {
+/// Of the edges that have a length, in every `stride`th tet; infinite if there are none.
+inline double shortest_edge(TetMesh const& mesh, std::size_t stride) {
   double least = HUGE_VAL;
-  for (auto const& tet : mesh.tets) {
+  for (std::size_t e = 0; e < mesh.tets.size(); e += stride) {
+    auto const& tet = mesh.tets[e];
     for (auto const& [a, b] : tet_edges) {
       auto const edge = vec(mesh.points[tet[a]]) - vec(mesh.points[tet[b]]);
       if (double const square = dot(edge, edge); square < least && square > 0) least = square;
@@ -30,14 +32,12 @@ inline double shortest_edge(TetMesh const& mesh) {
   return std::sqrt(least);
 }
 
-/// For each point, the first one that it doubles, or else itself.
-inline std::vector<std::int32_t> first_of_doubles(TetMesh const& mesh) {
-  auto const& points = mesh.points;
+/// For each point, the first one within `reach` of it that has no earlier one near, or else itself.
+inline std::vector<std::int32_t> first_within(std::vector<Point> const& points, double reach) {
   std::vector<std::int32_t> first(points.size());
   std::iota(first.begin(), first.end(), 0);
   auto const box = bounds_of(points);
   double const extent = norm(vec(box.sides()));
-  double const reach = shortest_edge(mesh) / 100;
   if (!std::isfinite(reach + extent)) return first;
 
   // Distinct points are filed by cubes, which are so small that few share one, and so much wider
@@ -75,6 +75,17 @@ inline std::vector<std::int32_t> first_of_doubles(TetMesh const& mesh) {
       next[v] = std::exchange(slot(cube_at(points[v], 0)), first[v]);
   }
   return first;
+}
+
+/// For each point, the first one that it doubles, or else itself.
+inline std::vector<std::int32_t> first_of_doubles(TetMesh const& mesh) {
+  // Some of the tets give a reach that is too long, if anything, and most meshes have no doubles.
+  double const rough = shortest_edge(mesh, 17) / 100;
+  auto first = first_within(mesh.points, rough);
+  bool const ascends =
+      std::adjacent_find(first.begin(), first.end(), std::greater_equal<>()) == first.end();
+  if (ascends && std::isfinite(rough)) return first;
+  return first_within(mesh.points, shortest_edge(mesh, 1) / 100);
 }
 
 /// Renumbers an element, and returns its corners in ascending order.

@@ -44,17 +44,36 @@ class TriangleTree {
   TriangleTree(std::vector<Point> const& points, std::vector<Triangle> const& triangles)
       : points_(points), triangles_(triangles), boxes_(4 * (triangles.size() / leaf + 1)) {
     items_.reserve(triangles.size());
-    for (auto const& triangle : triangles)
-      items_.push_back({point(centroid(points, triangle)), items_.size()});
+    for (auto const& triangle : triangles) {
+      auto const centre = centroid(points, triangle);
+      double square = 0;
+      for (auto const v : triangle)
+        square = std::max(square, dot(vec(points[v]) - centre, vec(points[v]) - centre));
+      items_.push_back({point(centre), static_cast<float>(1.001 * std::sqrt(square)),
+                        static_cast<std::int32_t>(items_.size())});
+    }
     if (!items_.empty()) build(1, 0, items_.size());
+  }
+
+  /// The distance to some triangle nearby, found quickly; infinite if there are none.
+  double rough_distance(Vec3<double> const& p) const {
+    if (items_.empty()) return HUGE_VAL;
+    std::size_t first = 0;
+    std::size_t last = items_.size();
+    for (std::size_t node = 1; last - first > leaf;) {
+      bool const is_second =
+          boxes_[2 * node + 1].squared_distance(p) < boxes_[2 * node].squared_distance(p);
+      (is_second ? first : last) = (first + last) / 2;
+      node = 2 * node + (is_second ? 1 : 0);
+    }
+    return norm(p - vec(items_[first].centre));
   }
 
   /// The distance is infinite if nothing is within `reach`.
   Hit nearest(Vec3<double> const& p, double reach) const {
-    Hit hit;
-    double square = reach * reach;
-    if (!items_.empty()) search(1, 0, items_.size(), p, square, hit);
-    return hit;
+    Hit hit{reach, {}, {}};
+    if (!items_.empty()) search(1, 0, items_.size(), p, hit);
+    return hit.distance < reach ? hit : Hit{};
   }
 
  private:
@@ -62,7 +81,8 @@ class TriangleTree {
 
   struct Item {
     Point centre;
-    std::size_t triangle;
+    float radius;  ///< a little more than the distance to its farthest corner
+    std::int32_t triangle;
   };
 
   struct Box {
@@ -108,23 +128,28 @@ class TriangleTree {
   }
 
   void search(std::size_t node, std::size_t first, std::size_t last, Vec3<double> const& p,
-              double& square, Hit& hit) const {
-    if (!(boxes_[node].squared_distance(p) < square)) return;
+              Hit& hit) const {
     if (last - first <= leaf) {
       for (auto i = first; i < last; ++i) {
         auto const& triangle = triangles_[items_[i].triangle];
+        // Most are no nearer even by their centre's distance less their radius.
+        auto const offset = p - vec(items_[i].centre);
+        double const within = hit.distance + items_[i].radius;
+        if (dot(offset, offset) > within * within) continue;
         auto const place = nearest_in_triangle(points_, triangle, p);
-        if (!(dot(p - place, p - place) < square)) continue;
-        square = dot(p - place, p - place);
-        hit = {std::sqrt(square), place, area_vector(points_, triangle)};
+        if (double const distance = norm(p - place); distance < hit.distance)
+          hit = {distance, place, area_vector(points_, triangle)};
       }
       return;
     }
     std::size_t const ends[3] = {first, (first + last) / 2, last};
-    std::size_t const nearer =
-        boxes_[2 * node].squared_distance(p) < boxes_[2 * node + 1].squared_distance(p) ? 0 : 1;
-    for (auto const half : {nearer, 1 - nearer})
-      search(2 * node + half, ends[half], ends[half + 1], p, square, hit);
+    double const squares[2] = {boxes_[2 * node].squared_distance(p),
+                               boxes_[2 * node + 1].squared_distance(p)};
+    std::size_t const nearer = squares[0] < squares[1] ? 0 : 1;
+    for (auto const half : {nearer, 1 - nearer}) {
+      if (squares[half] < hit.distance * hit.distance)
+        search(2 * node + half, ends[half], ends[half + 1], p, hit);
+    }
   }
 
   std::vector<Point> const& points_;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "kordis/cases/fibers/detail/pictures.hpp"
@@ -75,12 +76,24 @@ KORDIS_ONCE void write_helix_plot(Path const& path, HelixCheck const& helix) {
     auto& panel = panels[static_cast<int>(sample.wall) - 1];
     panel.x.push_back(sample.depth);
     panel.y.push_back(sample.angle_deg);
+    panel.guide.push_back({sample.depth, sample.asked_deg});
     errors.x.push_back(sample.depth);
     errors.y.push_back(sample.error_deg);
   }
   panels.erase(std::remove_if(panels.begin(), panels.end(), [](auto& p) { return p.x.empty(); }),
                panels.end());
+  for (auto& panel : panels) {
+    std::sort(panel.guide.begin(), panel.guide.end());
+    auto const asked = panel.guide;
+    panel.guide.resize(1);
+    for (auto const& corner : asked) {
+      if (corner[0] > panel.guide.back()[0] + 0.04) panel.guide.push_back(corner);
+    }
+  }
+  constexpr double limit = HelixCheck::far_off_deg;
+  errors.guide = {{0, limit}, {1, limit}, {1, -limit}, {0, -limit}};
   panels.push_back(std::move(errors));
+  for (auto& panel : panels) panel.cover = {-90, 90};
   write_plot(path, panels, "depth in the wall, by distance from the endocardium");
 }
 
@@ -91,11 +104,13 @@ KORDIS_ONCE void write_fiber_picture(Path const& path, io::MeshData const& data)
   auto const box = bounds_of(points);
   double const gap = norm(vec(box.high) - vec(box.low)) / 45;
   static constexpr Colour pale_grey{225, 220, 215};
+  auto const& outwardness = data.point_data.at("phi_epi").values;
   Bands const bands({-90, 90});
   FiberResult const result(data);
-  auto canvas = ThreeViews(data.mesh).render(
+  auto canvas = ThreeViews(data).render(
       "Fibers under the surface, by helix angle (degrees)", [&](Scene& scene) {
-        std::set<Point> taken;
+        // A thin wall has both its sides in one voxel.
+        std::set<std::pair<Point, bool>> taken;
         for (std::size_t k = 0; k < faces.size(); ++k) {
           auto const a = vec(points[faces[k][0]]);
           auto const b = vec(points[faces[k][1]]);
@@ -104,7 +119,7 @@ KORDIS_ONCE void write_fiber_picture(Path const& path, io::MeshData const& data)
           auto const centre = centroid(points, faces[k]);
           Point const voxel{std::floor(centre.x / gap), std::floor(centre.y / gap),
                             std::floor(centre.z / gap)};
-          if (!taken.insert(voxel).second) continue;
+          if (!taken.emplace(voxel, outwardness[faces[k][0]] > 0.5).second) continue;
           auto const fiber = result.fiber(tet_of_face[k]);
           double const angle_deg = result.helix(tet_of_face[k]).angle_deg;
           auto const normal = normalized(cross(b - a, c - a));

@@ -188,7 +188,7 @@ class FiberSurfaces {
   }
 
   void require_outside_out() const {
-    constexpr double curved = 0.1;
+    constexpr double curved = SurfaceCheck::clearly_curved;
     for (int const k : {lv, rv}) {
       if (check_.fits[epi].bulge > -curved || check_.fits[k].bulge < curved) continue;
       throw InputError(

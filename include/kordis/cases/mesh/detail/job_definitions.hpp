@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "kordis/cases/mesh/detail/geometry.hpp"
 #include "kordis/cases/mesh/detail/report.hpp"
 #include "kordis/cases/mesh/job.hpp"
+#include "kordis/core/detail/memory.hpp"
 #include "kordis/core/detail/stopwatch.hpp"
 
 namespace kordis {
@@ -26,6 +28,17 @@ inline void remark_on_size(TetMesh const& mesh, cases::MeshJob const& job,
     reporter.note(
         text("if the file is in cm, the mesh is ", 10 * size, " mm long; then give --units cm"));
   }
+}
+
+inline void require_room_to_refine(io::MeshData const& data, int times) {
+  if (times == 0) return;
+  double const tets = static_cast<double>(data.mesh.tets.size()) * std::pow(8.0, times);
+  require_mesh_fits(tets, "refine fewer times");
+  // A fine mesh has a point for every six tets.
+  double bytes_per_tet = 30;
+  for (auto const& entry : data.cell_data) bytes_per_tet += 8.0 * entry.second.components;
+  for (auto const& entry : data.point_data) bytes_per_tet += 8.0 * entry.second.components / 6;
+  require_memory("the refined mesh", bytes_per_tet * tets, "Refine fewer times");
 }
 
 }  // namespace detail
@@ -53,8 +66,10 @@ KORDIS_ONCE Summary run_mesh(MeshJob const& job, Reporter const& reporter) {
   Summary seconds{{reads ? "read" : "make", clock.lap()}};
   std::size_t const welded = reads && job.weld ? weld_mesh(data, job.input, reporter) : 0;
   Summary const pieces = report_pieces(data.mesh, reads ? job.input : Path(job.shape), reporter);
-  with_context(reads ? job.input.string() : job.shape,
-               [&] { refine_with_data(data, job.refinements); });
+  with_context(reads ? job.input.string() : job.shape, [&] {
+    require_room_to_refine(data, job.refinements);
+    refine_with_data(data, job.refinements);
+  });
 
   auto const& mesh = data.mesh;
   Summary summary = describe(mesh);
