@@ -42,11 +42,12 @@ inline CellHistory history_of(PacedCell const& paced, std::int64_t steps,
   double const now_ms =
       paced.stopped_ms >= 0 ? paced.stopped_ms : static_cast<double>(steps) * protocol.dt_ms;
   auto const monitor = [&](int beat) { return paced.monitors[beat % PacedCell::kept]; };
-  // A pulse that is due in the next step has not yet failed, and nor has a pacemaker's next beat.
+  // A pulse that starts within a step of now has not yet failed, and nor has a pacemaker's next
+  // beat.
   int beats = paced.beats;
   if (beats > 1 && (protocol.amplitude_A_per_F == 0
                         ? now_ms - monitor(beats - 2).upstroke_ms < longest_own_cycle_ms
-                        : monitor(beats - 1).onset_ms >= now_ms))
+                        : now_ms - monitor(beats - 1).onset_ms < 1.5 * protocol.dt_ms))
     --beats;
   CellHistory history;
   if (paced.diverged_ms >= 0) history.diverged_ms = paced.diverged_ms;

@@ -91,6 +91,7 @@ class OneCell {
     trace.add(0, state);
     int beat = 0;
     double change = HUGE_VAL;
+    double qnet = Biomarkers::none;
     try {
       for (; beat < beats_ && !(change <= job_.steady.value_or(-1)); ++beat) {
         if (beat > 0) trace.begin_beat();
@@ -100,6 +101,8 @@ class OneCell {
         for (std::size_t i = 0; i < state.size(); ++i)
           change = std::max(change, relative_change(before[i], state[i]));
       }
+      work.reached(1);
+      qnet = qnet_from(before);
     } catch (Stopped const&) {
       if (job_.save_state.empty() || beat == 0) throw;
       summary_.update({{"beats", beat}, {"change_per_beat", change}, {"finished", false}});
@@ -108,14 +111,13 @@ class OneCell {
                              job_.save_state.string()));
       return false;
     }
-    work.reached(1);
     summary_.update({{"beats", beat}, {"change_per_beat", change}});
     if (job_.steady) summary_["steady"] = change <= *job_.steady;
     if (job_.steady && change > *job_.steady) {
       reporter_.warning(text("no steady state after ", beat, " beats: a state still changes by ",
                              change, " of itself in a beat"));
     }
-    report_beat(healthy_history(paced, 0), beat, qnet_from(before));
+    report_beat(healthy_history(paced, 0), beat, qnet);
     trace.finish();
     if (!job_.save_state.empty())
       write_cell_state(job_.save_state, cells_.model.name(), info_, state, summary_);
