@@ -145,6 +145,18 @@ TEST_CASE("Factors, IC50s and conductivities compose", "[study]") {
   CHECK(apart["modifiers"][1]["cells"] == 101);
 }
 
+TEST_CASE("A table of drugs blocks what its IC50s would", "[study]") {
+  Study const study;
+  study.write("drugs.csv", "drug,current,ic50,hill\nA,INa,2,1.5\nA,INaL,1,1\nB,INa,9,1\n");
+  auto const modifier = paced + "[solver]\nend_ms=60\n[[modifier]]\ndose=2\n";
+  double const by_factor =
+      delay(study.of(paced + "[solver]\nend_ms=60\n[tissue]\nscale={INa=0.5}\n"));
+  CHECK(delay(study.of(modifier + "drug_table='drugs.csv'\ndrug='a'\n", "", most_ranks)) ==
+        Near(by_factor, 1e-9));
+  CHECK_THAT(study.warnings(), Says("leaves out INaL in the cells of tp06-epi"));
+  study.refuses(modifier + "drug_table='drugs.csv'\ndrug='C'\n", "unknown drug 'C'");
+}
+
 TEST_CASE("A graded conductivity delays a wave by the integral of its slowness", "[study]") {
   Study const study;
   std::string const fine =

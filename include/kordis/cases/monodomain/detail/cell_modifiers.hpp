@@ -1,14 +1,16 @@
 #pragma once
 
-#include <algorithm>
+#include <cstdint>
 #include <map>
 #include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "kordis/cases/detail/drug_table.hpp"
 #include "kordis/cases/monodomain/detail/labels.hpp"
 #include "kordis/cases/monodomain/detail/plan.hpp"
+#include "kordis/cells/detail/current_names.hpp"
 #include "kordis/cells/drug_block.hpp"
 #include "kordis/study/modifiers.hpp"
 #include "kordis/tissue/regions.hpp"
@@ -17,29 +19,28 @@ namespace kordis::detail {
 
 using FactorsByName = std::map<std::string, double>;
 
-/// What a model calls a current, or nothing. Families differ in case, underscores and, for the
-/// background currents, the order of letters.
-inline std::string current_in(ModelInfo const& model, std::string const& name) {
-  auto const plain = [](std::string const& spelt) -> std::string {
-    auto word = lowercase(spelt);
-    word.erase(std::remove(word.begin(), word.end(), '_'), word.end());
-    return word == "inab" ? "ibna" : (word == "icab" ? "ibca" : word);
-  };
-  auto const& names = model.current_names;
-  if (std::count(names.begin(), names.end(), name) > 0) return name;
-  auto const found = std::find_if(names.begin(), names.end(),
-                                  [&](auto const& own) { return plain(own) == plain(name); });
-  return found == names.end() ? "" : *found;
-}
-
-/// A modifier's factors on currents at full strength, as the case spells them.
-inline FactorsByName factors_of(MonodomainCase::Modifier const& modifier) {
+/// A modifier's factors on currents at full strength, as the case spells them. Refuses a name that
+/// is none of `known`, but for a usual current in a table of drugs, which serves many models.
+inline FactorsByName factors_of(MonodomainCase::Modifier const& modifier,
+                                std::vector<std::string> const& known) {
   FactorsByName factors = modifier.scale;
+  auto const multiply = [&](std::string const& current, double factor) {
+    factors.try_emplace(current, 1).first->second *= factor;
+  };
+  double const dose = modifier.dose.value_or(0);
   for (auto const& [current, ic50] : modifier.ic50) {
     auto const hill = modifier.hill.find(current);
-    factors.try_emplace(current, 1).first->second *= unblocked_share(
-        modifier.dose.value_or(0), ic50, hill == modifier.hill.end() ? 1 : hill->second);
+    multiply(current, unblocked_share(dose, ic50, hill == modifier.hill.end() ? 1 : hill->second));
   }
+  for (auto const& entry : factors) {
+    if (spelling_among(known, entry.first).empty())
+      throw InputError(unknown_name("current", entry.first, known));
+  }
+  if (modifier.drug.empty()) return factors;
+  auto const of_drug = drug_factors(modifier.drug_table, modifier.drug, dose);
+  std::vector<std::string> lacking;
+  fit_to_model(of_drug, known, lacking);
+  for (auto const& [current, factor] : of_drug) multiply(current, factor);
   return factors;
 }
 
@@ -55,12 +56,9 @@ class CellModifiers {
       known.insert(model.current_names.begin(), model.current_names.end());
     }
     for (auto const& modifier : plan.modifiers) {
-      auto const& factors = factors_.emplace_back(factors_of(*modifier.given));
-      for (auto const& entry : factors) {
-        auto const has = [&](auto const& model) { return !current_in(model, entry.first).empty(); };
-        if (std::none_of(models_.begin(), models_.end(), has))
-          throw InputError(modifier.at.name() + ": " + unknown_name("current", entry.first, known));
-      }
+      factors_.push_back(with_context(modifier.at.name(), [&] {
+        return factors_of(*modifier.given, {known.begin(), known.end()});
+      }));
     }
   }
 
@@ -146,7 +144,7 @@ class CellModifiers {
   FactorsByName in_model(std::size_t modifier, std::size_t kind) const {
     FactorsByName own;
     for (auto const& [name, factor] : factors_[modifier]) {
-      auto const current = current_in(models_[kind], name);
+      auto const current = spelling_among(models_[kind].current_names, name);
       if (!current.empty()) own.try_emplace(current, 1).first->second *= factor;
     }
     return own;
@@ -165,7 +163,8 @@ class CellModifiers {
     auto const& modifier = plan_.modifiers[m];
     std::vector<std::string> lacking;
     for (auto const& entry : factors_[m]) {
-      if (current_in(models_[kind], entry.first).empty()) lacking.push_back(entry.first);
+      if (spelling_among(models_[kind].current_names, entry.first).empty())
+        lacking.push_back(entry.first);
     }
     if (!lacking.empty()) {
       reporter.warning(text(modifier.at.name(), ": ", modifier.name, " leaves out ", join(lacking),
