@@ -1,5 +1,6 @@
 #include "heart.hpp"
 #include "kordis/study/detail/instances.hpp"
+#include "kordis/study/rhythm.hpp"
 
 namespace {
 
@@ -35,6 +36,43 @@ void add_verdict() {
   });
 }
 
+/// Two paced waves cross a heart along x, and a third follows with no pulse. The items are
+/// upstrokes, and each reads its time and its cell's neighbours.
+void add_tracing() {
+  for (auto const& size : heart_sizes) {
+    add_benchmark(std::string("study/trace_rhythm") + size.name, [=](benchmark::State& state) {
+      auto const& heart = shared_input<Heart>(size.edge_mm);
+      std::size_t const cells = heart.points;
+      auto const xyz = detail::to_host(Exec(), heart.views.points);
+      double left_mm = xyz[0];
+      for (std::size_t i = 0; i < cells; ++i) left_mm = std::min(left_mm, xyz[3 * i]);
+      constexpr std::size_t beats = 3;
+      constexpr double period_ms = 400;
+      std::vector<double> times_ms(beats * cells);
+      std::vector<std::int32_t> under;
+      for (std::size_t i = 0; i < cells; ++i) {
+        double const along_mm = xyz[3 * i] - left_mm;
+        if (along_mm < 2) under.push_back(static_cast<std::int32_t>(i));
+        for (std::size_t k = 0; k < beats; ++k) times_ms[k * cells + i] = period_ms * k + along_mm;
+      }
+      auto const times = detail::to_device(Exec(), "times", times_ms);
+      TissueUpstrokes<Exec> const record{
+          detail::to_device(Exec(), "count", std::vector<double>(cells, beats)),
+          detail::slice(times, 2 * cells, 3 * cells), detail::slice(times, cells, 2 * cells),
+          decltype(record.activation_ms)(detail::device_pointer<Exec>(times),
+                                         Kokkos::LayoutStride(cells, 1, beats, cells))};
+      auto const graph =
+          cell_graph(Exec(), DistributedMatrix<Exec>(Exec(), heart.laplacian, Partition(cells)),
+                     heart.views.points);
+      std::vector<PulseTrain<Exec>> const trains{
+          {detail::to_device(Exec(), "under", under), {0, period_ms}}};
+      measure(state, beats * cells,
+              [&] { trace_rhythm(Exec(), graph, record, trains, beats * period_ms); },
+              {8 + 4 * heart.entries_per_row() / beats});
+    });
+  }
+}
+
 }  // namespace
 
 void add_study_benchmarks() {
@@ -57,4 +95,5 @@ void add_study_benchmarks() {
     return [=] { cable_spacings(Exec(), {}, mesh.points, mesh.tets, fiber); };
   });
   add_verdict();
+  add_tracing();
 }

@@ -7,6 +7,7 @@
 #include "kordis/study/regions.hpp"
 #include "kordis/study/velocity_tuning.hpp"
 #include "models.hpp"
+#include "strand.hpp"
 #include "upstrokes.hpp"
 
 using namespace kordis;
@@ -110,6 +111,27 @@ TEST_CASE("Every rank gives the verdict of one, also if it has no cells", "[para
     auto const verdict = judge_rhythm(Exec(), comm, record, {{0, true}}, 600);
     CHECK(verdict.sustained);
     return std::tuple(verdict.extra_beats, verdict.cycle_length_ms, verdict.last_upstroke_ms);
+  };
+  CHECK(study(world()) == study({}));
+}
+
+TEST_CASE("Every rank traces the rhythm that one does", "[parallel]") {
+  // With runs of one cell, every link joins two ranks.
+  int const run = GENERATE(1, 7, 100);
+  auto const study = [&](Communicator const& comm) {
+    DrawnWaves ring(Strand(60, 0.5, Strand::ring, comm, run));
+    ring.pulse(0, 2, 0).wave(3, 30, 3).wave(-1, -29, 3);
+    // This one blocks on one side, and comes out of a slow spike early on each lap.
+    ring.pulse(0, 2, 300).wave(3, 149, 304, 4);
+    for (double& time_ms : ring.times[20]) time_ms -= 15;
+    ring.pulse(40, 41, 500, false).wave(50, 51, 1000);
+    auto const rhythm = ring.trace(1010);
+    REQUIRE(rhythm.first_unpaced);
+    CHECK(rhythm.first_unpaced->time_ms == 532);
+    CHECK(rhythm.verdict.outlasts_pacing);
+    CHECK(captures(rhythm) == "yes yes no");
+    return std::tuple(rhythm.first_unpaced->position_mm, rhythm.verdict.extra_beats,
+                      rhythm.verdict.cycle_length_ms, rhythm.verdict.paced_beats);
   };
   CHECK(study(world()) == study({}));
 }

@@ -52,7 +52,7 @@ struct RhythmOptions {
 enum class BeatCause {
   reentry,   ///< a wave came back to tissue that it had excited
   focus,     ///< the tissue fired by itself
-  concealed  ///< it began beside cells without an upstroke, so it may be either
+  concealed  ///< its wave cannot be followed back, so it may be either
 };
 
 /// The beginning of a wave that no pulse explains.

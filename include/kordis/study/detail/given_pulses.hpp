@@ -18,9 +18,10 @@ inline constexpr double pulse_margin_ms = 1;
 struct GivenPulse {
   double start_ms;  ///< with the margin, as is the end
   double end_ms;
-  double last_ms;           ///< when a wave can no longer be its doing
+  double last_ms;           ///< the end of its latency, or the start of the next in its train
   std::int64_t first_cell;  ///< of its electrode, in the list of them all
   std::int64_t first_pair;  ///< of a pulse and a cell under it, counted through all pulses
+  bool is_first;            ///< of its train
 };
 
 /// A chance for each cell to fire once. Pulses that are closer than the shortest cycle share one,
@@ -46,6 +47,14 @@ struct GivenPulses {
            1;
   }
 
+  /// The last pulse of a train, up to `p`, that can have started a wave at this time; or -1.
+  KORDIS_INLINE std::int64_t pulse_behind(std::int64_t p, double time_ms) const {
+    for (; pulses(p).start_ms > time_ms; --p) {
+      if (pulses(p).is_first) return -1;
+    }
+    return time_ms <= pulses(p).end_ms + latency_ms ? p : -1;
+  }
+
   /// That of a wave which the pulse starts at this time.
   KORDIS_INLINE double beat_of(GivenPulse const& pulse, double time_ms) const {
     double const at_ms = math::fmin(time_ms, pulse.end_ms);
@@ -53,7 +62,7 @@ struct GivenPulses {
   }
 };
 
-/// Calls `work(p, u)` for each upstroke under the electrode of a pulse `p` that may be its doing.
+/// Calls `work(p, u)` for each upstroke under the electrode of a pulse `p`, until its `last_ms`.
 template <class Exec, class Work>
 void for_each_after_pulse(Exec const& exec, char const* label, UpstrokeLinks<Exec> const& links,
                           GivenPulses<Exec> const& given, Work const& work) {
@@ -105,7 +114,7 @@ GivenPulses<Exec> given_pulses(Exec const& exec, Trains const& trains, double no
       double const next_ms =
           k + 1 < at_ms.size() && at_ms[k + 1] < now_ms ? at_ms[k + 1] - pulse_margin_ms : never_ms;
       pulses.push_back(
-          {start_ms, end_ms, std::min(end_ms + latency_ms, next_ms), first_cell, pairs});
+          {start_ms, end_ms, std::min(end_ms + latency_ms, next_ms), first_cell, pairs, k == 0});
       for (std::int64_t j = 0; static_cast<double>(j) * cycle_ms < duration_ms; ++j)
         starts.push_back({start_ms + static_cast<double>(j) * cycle_ms, !train.cells});
     }

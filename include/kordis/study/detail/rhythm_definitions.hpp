@@ -117,11 +117,13 @@ std::vector<double> seen_captures(UpstrokeGraph<Exec> const& graph, GivenPulses<
   for_each_after_pulse(
       graph.exec(), "kordis::study::find_captures", links, given,
       KOKKOS_LAMBDA(std::int64_t p, std::int64_t u) {
-        GivenPulse const pulse = given.pulses(p);
-        bool const is_its_own = waves.drive(u) == Drive::late
-                                    ? waves.beat(u) == given.beat_of(pulse, links.time_ms(u))
-                                    : links.time_ms(u) <= pulse.end_ms;
-        if (is_its_own && travels(u) < unset) seen(p) = 1;
+        if (travels(u) == unset) return;
+        if (links.time_ms(u) <= given.pulses(p).end_ms) seen(p) = 1;
+        if (waves.drive(u) != Drive::late) return;
+        double const origin_ms = waves.origin_ms(u);
+        std::int64_t const cause = given.pulse_behind(p, origin_ms);
+        if (cause >= 0 && waves.beat(u) == given.beat_of(given.pulses(cause), origin_ms))
+          seen(cause) = 1;
       });
   auto all = to_host(graph.exec(), seen);
   sum_over_ranks(graph.comm(), all);

@@ -39,9 +39,9 @@ KORDIS_INLINE std::int64_t last_visit(UpstrokeLinks<Exec> const& links, Waves<Ex
 /// Collective. The cause of each own upstroke.
 ///
 /// A wave that peaks under the threshold leaves no trace, and seems to begin where it grows again.
-/// It is taken for paced if it begins beside cells that it leaves out, and a beat is still to come.
-/// `first_candidate(b)` is lowered to the first beat that a travelling one may be, if b is the
-/// last.
+/// It is taken for paced if it begins beside cells that are no part of it, and a beat is still to
+/// come. `first_candidate(b)` is lowered to the first beat that a travelling one may be, if b is
+/// the last.
 template <class Exec>
 Array<Cause, Exec> find_causes(UpstrokeGraph<Exec> const& graph, GivenPulses<Exec> const& given,
                                Waves<Exec> const& waves, Array<double, Exec> const& travels,
@@ -50,18 +50,21 @@ Array<Cause, Exec> find_causes(UpstrokeGraph<Exec> const& graph, GivenPulses<Exe
   auto const emerges = graph.field();
   graph.for_each(
       "kordis::study::find_emerging", KOKKOS_LAMBDA(std::int64_t u) {
-        if (waves.beat(u) == unset && links.time_ms(u) <= waves.origin_ms(u) + links.delay_ms &&
-            links.is_at_edge(u)) {
-          emerges(u) = links.time_ms(u);
-        }
+        if (waves.beat(u) < unset || links.time_ms(u) > waves.origin_ms(u) + links.delay_ms) return;
+        links.around(u, [&](std::int64_t, std::int64_t v) {
+          if (v < 0 || waves.name(v) != waves.name(u)) emerges(u) = links.time_ms(u);
+        });
       });
   graph.share_least(emerges);
   auto const untraced = KOKKOS_LAMBDA(std::int64_t u, BeatAccount & account) {
     double const origin_ms = waves.origin_ms(u);
     std::int64_t const last = given.beat_at(origin_ms);
     bool const is_anywhere = last >= 0 && given.beats(last).is_anywhere;
-    if (account.latest >= last || (emerges(u) == unset && !is_anywhere))
-      return emerges(u) <= origin_ms + links.delay_ms / 10 ? Cause::concealed : Cause::focus;
+    if (account.latest >= last || (emerges(u) == unset && !is_anywhere)) {
+      double const soon_ms = origin_ms + links.front_ms();
+      bool const is_plain = !is_anywhere && emerges(u) > soon_ms && links.time_ms(u) <= soon_ms;
+      return is_plain ? Cause::focus : Cause::concealed;
+    }
     bool const is_prompt = origin_ms <= given.beats(last).start_ms + given.latency_ms;
     account = {account.used + 1, is_anywhere && is_prompt ? last : account.latest + 1};
     if (links.time_ms(u) == origin_ms && travels(u) < unset)

@@ -39,6 +39,8 @@ struct UpstrokeLinks {
   KORDIS_INLINE std::int64_t own_cells() const { return length(offsets) - 1; }
   KORDIS_INLINE std::int64_t own() const { return own_cells() * room; }
   KORDIS_INLINE std::int64_t all() const { return length(time_ms); }
+  /// Neighbours that fire within this time are in one front.
+  KORDIS_INLINE double front_ms() const { return delay_ms / 10; }
   KORDIS_INLINE bool has(std::int64_t u) const { return time_ms(u) < unset; }
 
   KORDIS_INLINE std::int64_t first_from(std::int64_t cell, double from_ms) const {

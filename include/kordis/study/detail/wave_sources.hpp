@@ -42,7 +42,7 @@ void join_to_parents(UpstrokeGraph<Exec> const& graph, Waves<Exec> const& waves)
       std::accumulate(counts.begin(), counts.begin() + graph.comm().rank(), std::int64_t{0});
   // Of the neighbours in the front, the earliest lies upstream. One that fired long before may be
   // across a line of block, and so is the last resort.
-  double const front_ms = links.delay_ms / 10;
+  double const front_ms = links.front_ms();
   graph.for_each(
       "kordis::study::join_to_parents", KOKKOS_LAMBDA(std::int64_t u) {
         waves.name(u) = static_cast<double>(first_name + u);
@@ -73,12 +73,11 @@ void claim_late_waves(UpstrokeGraph<Exec> const& graph, GivenPulses<Exec> const&
       graph.exec(), "kordis::study::claim_late_waves", links, given,
       KOKKOS_LAMBDA(std::int64_t p, std::int64_t u) {
         double const origin_ms = waves.origin_ms(u);
-        if (waves.beat(u) < unset || origin_ms < given.pulses(p).start_ms ||
-            links.time_ms(u) > origin_ms + links.delay_ms) {
-          return;
-        }
+        if (waves.beat(u) < unset || links.time_ms(u) > origin_ms + links.delay_ms) return;
+        std::int64_t const cause = given.pulse_behind(p, origin_ms);
+        if (cause < 0) return;
         waves.drive(u) = Drive::late;
-        lower_to(claim(u), -given.beat_of(given.pulses(p), origin_ms));
+        lower_to(claim(u), -given.beat_of(given.pulses(cause), origin_ms));
       });
   graph.share_least(claim);
   Kokkos::parallel_for(

@@ -89,17 +89,21 @@ struct VerdictReport {
                {"position_mm", beat->position_mm},
                {"cause", names_of(beat->cause).key}};
     }
-    return {{"paced_beats", verdict.paced_beats},
-            {"outlasts_pacing", verdict.outlasts_pacing},
-            {"conclusive", is_conclusive()},
-            {"sustained", verdict.sustained},
-            {"extra_beats", verdict.extra_beats},
-            {"cycle_length_ms", verdict.cycle_length_ms},
-            {"last_upstroke_ms", verdict.last_upstroke_ms},
-            {"quiet_at_end", is_quiet},
-            {"first_unpaced_beat", first},
-            {"concealed_waves", rhythm.has_concealed_waves},
-            {"words", in_words()}};
+    cases::Summary all{{"paced_beats", verdict.paced_beats},
+                       {"outlasts_pacing", verdict.outlasts_pacing},
+                       {"conclusive", is_conclusive()},
+                       {"sustained", verdict.sustained},
+                       {"extra_beats", verdict.extra_beats},
+                       {"cycle_length_ms", verdict.cycle_length_ms},
+                       {"last_upstroke_ms", verdict.last_upstroke_ms},
+                       {"quiet_at_end", is_quiet},
+                       {"first_unpaced_beat", first},
+                       {"concealed_waves", rhythm.has_concealed_waves},
+                       {"words", in_words()}};
+    if (rhythm.overflow_ms && !verdict.outlasts_pacing) {
+      for (auto const* key : {"outlasts_pacing", "sustained", "extra_beats"}) all[key] = nullptr;
+    }
+    return all;
   }
 
  private:
@@ -111,7 +115,7 @@ struct VerdictReport {
   static CauseNames names_of(BeatCause cause) {
     if (cause == BeatCause::reentry) return {"reentry", "where a wave re-entered"};
     if (cause == BeatCause::focus) return {"focus", "where the tissue fired by itself"};
-    return {"concealed", "from a focus or from a wave that stayed under the activation threshold"};
+    return {"concealed", "from a focus or from a wave that cannot be followed back"};
   }
 
   std::string outlasting() const {
