@@ -137,8 +137,10 @@ void add_cell_benchmarks() {
   add_pacing("population", on_a_device ? 1'000'000 : 10'000);
   for (auto const& model : driver::models().names()) {
     // The other layers of the wall run the same code.
-    bool const has_layers = model.rfind("tp06-", 0) == 0 || model.rfind("ord-", 0) == 0;
-    if (has_layers && model != "tp06-epi" && model != "ord-endo") continue;
+    bool const has_layers = model.rfind("tp06-", 0) == 0 || model.rfind("ord-", 0) == 0 ||
+                            model.rfind("torord-", 0) == 0;
+    if (has_layers && model != "tp06-epi" && model != "ord-endo" && model != "torord-endo")
+      continue;
     add_model<double>(model);
     add_model<float>(model);
   }

@@ -1,7 +1,9 @@
+#include "kordis/cells/courtemanche_1998.hpp"
 #include "kordis/cells/luo_rudy_1991.hpp"
 #include "kordis/cells/ohara_rudy_2011.hpp"
 #include "kordis/cells/pacing.hpp"
 #include "kordis/cells/ten_tusscher_2006.hpp"
+#include "kordis/cells/tor_ord_2019.hpp"
 #include "models.hpp"
 #include "reference_values.hpp"
 #include "support/views.hpp"
@@ -12,13 +14,21 @@ namespace {
 
 template <class Model>
 void check_derivatives(Model const& model, std::string const& name) {
-  auto const ours = evaluate_cell(model, model.initial_state()).derivatives;
-  auto const& exact = reference::model(name).derivatives;
-  REQUIRE(ours.size() == exact.size());
-  for (std::size_t i = 0; i < ours.size(); ++i) {
-    CAPTURE(name, Model::state_names[i]);
-    CHECK(ours[i] == Near(exact[i], 1e-8 * std::abs(exact[i]) + 1e-14));
-  }
+  auto const check = [&](CellState<Model> const& state, std::vector<double> const& exact) {
+    auto const ours = evaluate_cell(model, state).derivatives;
+    REQUIRE(ours.size() == exact.size());
+    for (std::size_t i = 0; i < ours.size(); ++i) {
+      CAPTURE(name, state[0], Model::state_names[i]);
+      CHECK(ours[i] == Near(exact[i], 1e-8 * std::abs(exact[i]) + 1e-14));
+    }
+  };
+  auto const& known = reference::model(name);
+  auto state = model.initial_state();
+  check(state, known.derivatives);
+  if (known.plateau.empty()) return;
+  REQUIRE(known.plateau.size() == state.size());
+  std::copy(known.plateau.begin(), known.plateau.end(), state.begin());
+  check(state, known.plateau_derivatives);
 }
 
 template <class Real = double>
@@ -50,16 +60,18 @@ void check_finite(NamedModel<> const& model, CellOptions const& options) {
 
 TEST_CASE("Derivatives agree with Myokit's", "[cells]") {
   check_derivatives(LuoRudy1991(), "lr91");
+  check_derivatives(Courtemanche1998(), "crn98");
   for (auto const& [layer, type] :
        {std::pair{"epi", CellType::epi}, {"m", CellType::m}, {"endo", CellType::endo}}) {
     check_derivatives(TenTusscher2006(type), std::string("tp06-") + layer);
     check_derivatives(OHaraRudy2011(type), std::string("ord-") + layer);
+    check_derivatives(ToRORd2019(type), std::string("torord-") + layer);
   }
 }
 
 TEST_CASE("A beat agrees with CVODES, with tables and without", "[cells]") {
-  std::string const name =
-      GENERATE("lr91", "tp06-epi", "tp06-m", "tp06-endo", "ord-epi", "ord-m", "ord-endo");
+  std::string const name = GENERATE("lr91", "tp06-epi", "tp06-m", "tp06-endo", "ord-epi", "ord-m",
+                                    "ord-endo", "crn98", "torord-epi", "torord-m", "torord-endo");
   CAPTURE(name);
   auto const& exact = reference::model(name);
   auto const beat = last_beat(name, 0.01);
@@ -75,7 +87,7 @@ TEST_CASE("A beat agrees with CVODES, with tables and without", "[cells]") {
 }
 
 TEST_CASE("Each method converges at its order", "[cells]") {
-  std::string const name = GENERATE("lr91", "tp06-epi", "ord-endo");
+  std::string const name = GENERATE("lr91", "tp06-epi", "ord-endo", "crn98", "torord-endo");
   auto const method = GENERATE(CellMethod::forward_euler, CellMethod::rush_larsen, CellMethod::grl1,
                                CellMethod::grl2);
   CAPTURE(name, method);
@@ -103,13 +115,63 @@ TEST_CASE("The generalised methods give the same beat, with tables and in float"
 }
 
 TEST_CASE("No voltage gives NaN", "[cells]") {
-  auto const model = driver::models().find(
-      GENERATE("lr91", "tp06-epi", "tp06-endo", "ord-m", "ord-epi-tissue", "ms03"));
+  auto const model = driver::models().find(GENERATE(
+      "lr91", "tp06-epi", "tp06-endo", "ord-m", "ord-epi-tissue", "ms03", "crn98", "torord-epi"));
   CellOptions const options{GENERATE(CellMethod::rush_larsen, CellMethod::grl2),
                             GENERATE(true, false)};
   CAPTURE(model.name(), options.method, options.lookup_tables);
   check_finite<double>(model, options);
   check_finite<float>(model, options);
+}
+
+TEST_CASE("ToR-ORd stays right where its chain is too fast for forward Euler", "[cells]") {
+  // At 2.5 mM of potassium the cell rests at -95 mV, and a rate of IKr's chain is 74/ms.
+  auto model = driver::models().find("torord-endo");
+  model.set_parameter("Ko", 2.5);
+  PacedCells<> cell(Exec(), model.population(), {{1000}, 1, 10, 1, 53, 0.04});
+  cell.advance(Exec(), 13000);
+  auto const beat = cell.history(Exec(), 0).beats.back();
+  CHECK(beat.rest_mV == Near(-95.14759, 0.01));
+  CHECK(beat.apd90_ms == Approx(294.735).epsilon(0.01));
+}
+
+TEST_CASE("A factor on a current acts on every state as its conductance does", "[cells]") {
+  auto const check = [](std::string const& name, std::map<std::string, std::string> const& pairs) {
+    auto plain = driver::models().find(name);
+    if (name != "crn98") plain.set_parameter("fKATP", 0.1);
+    auto const values = plain.info().parameters;
+    std::map<std::string, double> const parameters(values.begin(), values.end());
+    auto const& state = reference::model(name).plateau;
+    for (auto const& [current, parameter] : pairs) {
+      INFO(name << " " << current);
+      auto changed = plain;
+      changed.set_parameter(parameter, 0.3 * parameters.at(parameter));
+      auto const expected = changed.derivatives(state);
+      auto const scaled = plain.derivatives(state, {{current, 0.3}});
+      CHECK(scaled != plain.derivatives(state));
+      for (std::size_t i = 0; i < state.size(); ++i)
+        CHECK(scaled[i] == Near(expected[i], 1e-10 * std::abs(expected[i])));
+    }
+  };
+  check("crn98", {{"IK1", "GK1"},
+                  {"Ito", "Gto"},
+                  {"IKur", "GKur_scale"},
+                  {"IKr", "GKr"},
+                  {"IKs", "GKs"},
+                  {"ICaL", "GCaL"},
+                  {"INaCa", "INaCa_max"},
+                  {"INaK", "INaK_max"},
+                  {"IpCa", "IpCa_max"}});
+  check("torord-m", {{"INaL", "GNaL"},
+                     {"Ito", "Gto"},
+                     {"ICaL", "PCa"},
+                     {"IKr", "GKr"},
+                     {"IKs", "GKs"},
+                     {"INaCa", "Gncx"},
+                     {"INaK", "Pnak"},
+                     {"ICab", "PCab"},
+                     {"IClCa", "GClCa"},
+                     {"IKATP", "GKATP"}});
 }
 
 TEST_CASE("Mitchell and Schaeffer's beat lasts as their formula says", "[cells]") {
@@ -165,8 +227,8 @@ TEST_CASE("Afterdepolarisations are told from a dome, and from each other", "[ce
 }
 
 TEST_CASE("Float stays with double over 100 beats", "[cells][slow]") {
-  std::string const name =
-      GENERATE("lr91", "tp06-epi", "tp06-m", "tp06-endo", "ord-epi", "ord-m", "ord-endo");
+  std::string const name = GENERATE("lr91", "tp06-epi", "tp06-m", "tp06-endo", "ord-epi", "ord-m",
+                                    "ord-endo", "crn98", "torord-epi", "torord-m", "torord-endo");
   double const gap =
       last_beat<float>(name, 0.02, {}, 100).apd90_ms - last_beat(name, 0.02, {}, 100).apd90_ms;
   CAPTURE(name);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "kordis/cells/catalog.hpp"
+#include "kordis/cells/detail/built_in_families.hpp"
 #include "kordis/cells/luo_rudy_1991.hpp"
 #include "kordis/cells/mitchell_schaeffer_2003.hpp"
 #include "kordis/cells/ohara_rudy_2011.hpp"
@@ -12,7 +13,7 @@
 namespace kordis {
 
 /// The pointwise models by the names that the drivers know. This compiles all their kernels, which
-/// takes about a minute, unless `Kordis::compiled` has them. Not collective.
+/// takes a minute or two, unless `Kordis::compiled` has them. Not collective.
 template <class Exec = Kokkos::DefaultExecutionSpace>
 ModelCatalog<Exec> built_in_models() {
   std::pair<std::string, CellType> const layers[] = {
@@ -28,6 +29,8 @@ ModelCatalog<Exec> built_in_models() {
     }
   }
   catalog.add("ms03", MitchellSchaeffer2003());
+  detail::add_courtemanche(catalog);
+  detail::add_tor_ord(catalog);
   return catalog;
 }
 

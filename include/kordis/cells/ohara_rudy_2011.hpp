@@ -503,6 +503,8 @@ class OHaraRudy2011 {
   }
 
  private:
+  friend class ToRORd2019;
+
   /// The paper's factor on an endocardial value.
   double epi_or_m(double epi, double mid) const {
     if (type == CellType::endo) return 1;
