@@ -8,10 +8,10 @@
 
 namespace kordis::detail {
 
-/// Sets of numbers, each of which is known by its lowest.
-class DisjointSets {
+/// Sets of numbers, each of which is known by its lowest. For one thread.
+class HostDisjointSets {
  public:
-  explicit DisjointSets(std::size_t count) : parent_(count) {
+  explicit HostDisjointSets(std::size_t count) : parent_(count) {
     std::iota(parent_.begin(), parent_.end(), 0);
   }
 

@@ -106,7 +106,7 @@ bool is_collapsed(Element const& sorted) {
 
 KORDIS_ONCE MeshPieces find_pieces(TetMesh const& mesh) {
   MeshPieces found;
-  detail::DisjointSets sets(mesh.points.size());
+  detail::HostDisjointSets sets(mesh.points.size());
   for (auto const& tet : mesh.tets) {
     for (int k = 1; k < 4; ++k) sets.join(tet[0], tet[k]);
   }

@@ -73,7 +73,7 @@ class Skin {
   /// with the most faces come first.
   template <class Has, class Joins>
   std::vector<Faces> patches(Has const& has, Joins const& joins) const {
-    DisjointSets sets(faces_.size());
+    HostDisjointSets sets(faces_.size());
     for (auto const& [f, g] : neighbours_) {
       if (has(f) && has(g) && joins(f, g)) sets.join(f, g);
     }
