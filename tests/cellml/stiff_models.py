@@ -95,6 +95,20 @@ MODELS: dict[str, tuple[dict[str, float], str]] = {
         dot(total) = 1e-5 * (V + 80) - 1e-4 * (Ca_i - 0.73)
         """,
     ),
+    # Calcium enters in a range of voltages that lies between two rows of the table.
+    "Narrow": (
+        {"Ca_i": 0.001},
+        leaky() + "dot(Ca_i) = exp(-((V + 70.06) / 0.04)^2) - 0.01 * Ca_i in [mM]",
+    ),
+    # An adaptive solver could step over the 0.01 ms in which calcium enters.
+    "Window": (
+        {"Ca_i": 0.001, "clock": 0},
+        leaky()
+        + """
+        dot(clock) = 1
+        dot(Ca_i) = if(clock > 40.0001 and clock < 40.0101, 1, 0) in [mM]
+        """,
+    ),
     "Pacemaker": ({"w": 0}, excitable(0.5)),
     "Quiet": ({"V": -65.98, "w": -0.6243}, excitable(0)),
     "Huge": ({}, leaky(pulse="5e10")),

@@ -25,6 +25,15 @@ class Beat:
     def apd90_ms(self) -> float | None:
         return None if self.recovered_ms is None else self.recovered_ms - self.upstroke_ms
 
+    @property
+    def scale_mv(self) -> float:
+        """The beat's height, or for a low one the size of its voltages."""
+        return max(self.peak_mv - self.rest_mv, abs(self.rest_mv), abs(self.peak_mv)) or 1
+
+    @property
+    def has_duration(self) -> bool:
+        return self.recovered_ms is not None and self.peak_mv - self.rest_mv > 0.01 * self.scale_mv
+
 
 def paced_beat(trace: Array) -> Beat:
     """The response to the pulse. A row of `trace` is a time, a voltage and a calcium."""
@@ -77,11 +86,10 @@ def _beat(trace: Array, early: int) -> Beat:
 
 
 def errors(beat: Beat, right: Beat, *, spontaneous: bool) -> dict[str, float]:
-    """Relative errors. Those of voltages are shares of the beat's height, or of 100 mV if more."""
-    height = max(right.peak_mv - right.rest_mv, 100)
-    found = {"peak voltage": (beat.peak_mv - right.peak_mv) / height}
-    if right.apd90_ms is None or right.peak_mv - right.rest_mv < 1:
-        found["last voltage"] = (beat.last_mv - right.last_mv) / height
+    """Relative errors. Those of voltages are shares of `scale_mv`."""
+    found = {"peak voltage": (beat.peak_mv - right.peak_mv) / right.scale_mv}
+    if not right.apd90_ms or not right.has_duration:
+        found["last voltage"] = (beat.last_mv - right.last_mv) / right.scale_mv
     else:
         found["APD90"] = np.inf if beat.apd90_ms is None else beat.apd90_ms / right.apd90_ms - 1
     if spontaneous:

@@ -44,7 +44,7 @@ class Kernel:
     mean_rates: dict[str, Node]  # over a step, of those in `rates` that are in implicit groups
 
 
-def build(system: System, scheme: Scheme) -> Kernel:
+def build(system: System, scheme: Scheme, *, tables: bool = True) -> Kernel:
     all_gates = scheme.gates
 
     def bridged(node: Node, name: str) -> Node:
@@ -56,13 +56,13 @@ def build(system: System, scheme: Scheme) -> Kernel:
     voltage_gates = {
         name: Gate(bridged(gate.steady, name), bridged(gate.tau, name))
         for name, gate in all_gates.items()
-        if gate.by_voltage_alone
+        if tables and gate.by_voltage_alone
     }
     gates = {name: gate for name, gate in all_gates.items() if name not in voltage_gates}
     rates = {state.name: state.rate for state in system.states if state.name not in all_gates}
     gate_parts = [part for gate in gates.values() for part in (gate.steady, gate.tau)]
     roots = [*rates.values(), *system.currents.values(), *gate_parts, *scheme.jacobian.values()]
-    splitter = _Splitter(roots, system.values)
+    splitter = _Splitter(roots, system.values, tables=tables)
     rates = {name: splitter.split(rate) for name, rate in rates.items()}
     means = mean_rates({at: splitter.split(entry) for at, entry in scheme.jacobian.items()}, rates)
     for chain in scheme.fixed_sums:
@@ -106,14 +106,15 @@ def _degree(node: Node) -> float:
 
 
 class _Splitter:
-    def __init__(self, roots: list[Node], values: Mapping[Node, float]) -> None:
+    def __init__(self, roots: list[Node], values: Mapping[Node, float], *, tables: bool) -> None:
         self.terms: list[Node] = []
+        self._tables = tables
         self._values = values
         self._disturbed = disturbed(values)
         self._done: dict[Node, Node] = {}
         nodes = walk(roots)
         self._uses = Counter([*roots, *(arg for node in nodes for arg in node.args)])
-        self._drives = dict(filter(None, map(self._as_drive, nodes)))
+        self._drives = dict(filter(None, map(self._as_drive, nodes))) if tables else {}
 
     def split(self, node: Node) -> Node:
         if node not in self._done:
@@ -158,6 +159,8 @@ class _Splitter:
         if poles:  # which interpolation would spread over their neighbourhood
             warn(f"a term has a pole at {poles[0]:g} mV, and is not finite there")
             return None
+        if not self._tables:
+            return function
         if function not in self.terms:
             self.terms.append(function)
         return intern("term", (self.split(found[1]),), Level.CELL, self.terms.index(function))

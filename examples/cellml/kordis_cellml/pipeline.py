@@ -3,10 +3,14 @@
 import tempfile
 from pathlib import Path
 
+import numpy as np
+
 from . import checks, kernel, reader, reference, singularities, system, writer
-from .errors import InputError
+from .errors import InputError, warn
+from .expression import VOLTAGE
 from .options import Options
-from .step_search import StepSearch, Trial
+from .reference import Reference
+from .step_search import StepSearch
 from .stiffness import Scheme, Stiffness
 from .system import System
 
@@ -14,6 +18,8 @@ from .system import System
 # as this many steps.
 _SHORT_STEP_MS = 0.005
 _COST_OF_MORE = 2
+# A voltage that stays below this has no unit, and would span only a few rows of the table.
+_SMALLEST_VOLTAGE_MV = 5.0
 
 
 def generate(path: Path, name: str, options: Options) -> tuple[str, str]:
@@ -25,9 +31,10 @@ def generate(path: Path, name: str, options: Options) -> tuple[str, str]:
     else:
         with tempfile.TemporaryDirectory(prefix="kordis-cellml-") as folder:
             right = reference.solve(equations, Path(folder))
-            equations = right.system
-            scheme, split, trial, limits = _checked(right, Path(folder))
-        verdict = f"{trial.step_ms:.3g} ms, with errors of {trial}"
+            best = _best_attempt(right, Path(folder))
+            limits = writer.Limits(best.step_ms, not best.search.holds_in_float(best.step_ms))
+        equations, scheme, split = right.system, best.scheme, best.kernel
+        verdict = f"{best.step_ms:.3g} ms, with errors of {best.trial}"
         verdict += "; float is not accurate" if limits.needs_double else ""
     checks.warn_unless_finite(split, equations.values)
     summary = {
@@ -51,25 +58,35 @@ def _pulse(equations: System) -> str:
     )
 
 
-def _checked(
-    right: reference.Reference, folder: Path
-) -> tuple[Scheme, kernel.Kernel, Trial, writer.Limits]:
+class _Attempt:
+    """One way to step the model, and how it fares."""
+
+    def __init__(self, right: Reference, scheme: Scheme, folder: Path, *, tables: bool) -> None:
+        self.scheme = scheme
+        self.kernel = kernel.build(right.system, scheme, tables=tables)
+        self.search = StepSearch(right, self.kernel, folder)
+        self.trial, is_good = self.search.longest()
+        self.step_ms = self.trial.step_ms if is_good else 0
+
+
+def _best_attempt(right: Reference, folder: Path) -> _Attempt:
     stiffness = Stiffness(right.system, right.samples)
-
-    def attempt(scheme: Scheme) -> tuple[float, Scheme, kernel.Kernel, StepSearch, Trial]:
-        split = kernel.build(right.system, scheme)
-        search = StepSearch(right, split, folder)
-        trial, is_good = search.longest()
-        return trial.step_ms if is_good else 0, scheme, split, search, trial
-
-    best = attempt(stiffness.scheme())
-    if best[0] < _SHORT_STEP_MS and (rest := stiffness.left_over(best[1])):
-        other = attempt(stiffness.scheme(rest))
-        best = other if other[0] > _COST_OF_MORE * best[0] else best
-    step_ms, scheme, split, search, trial = best
-    if step_ms == 0:
-        raise InputError(
-            f"the model cannot be stepped accurately. Even at {trial.step_ms:g} ms, against an "
-            f"implicit solver: {trial}. Name its stiff states with --implicit, or give --no-check"
+    tables = np.abs(right.samples[VOLTAGE]).max() > _SMALLEST_VOLTAGE_MV
+    if not tables:
+        warn(
+            f"the voltage stays within {_SMALLEST_VOLTAGE_MV:g} mV of 0, so beats will not be "
+            "recognised; scale it with --voltage-in-mV and --voltage-offset-mV"
         )
-    return scheme, split, trial, writer.Limits(step_ms, not search.holds_in_float(step_ms))
+    best = _Attempt(right, stiffness.scheme(), folder, tables=tables)
+    if best.step_ms < _SHORT_STEP_MS and (rest := stiffness.left_over(best.scheme)):
+        other = _Attempt(right, stiffness.scheme(rest), folder, tables=tables)
+        best = other if other.step_ms > _COST_OF_MORE * best.step_ms else best
+    if best.step_ms == 0 and tables:  # whose rows may be too far apart for a steep function
+        best = _Attempt(right, best.scheme, folder, tables=False)
+    if best.step_ms == 0:
+        raise InputError(
+            f"the model cannot be stepped accurately. Even at {best.trial.step_ms:g} ms, against "
+            f"an implicit solver: {best.trial}. Name stiff states with --implicit, or give "
+            "--no-check"
+        )
+    return best

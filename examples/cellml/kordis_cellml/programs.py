@@ -16,6 +16,7 @@ from .numeric import Array
 PULSE_START_MS = 10.0
 VOLTAGE_LIMIT_MV = 300.0
 
+_MOST_SECONDS = 600
 _SOURCES = Path(__file__).parent / "cpp"
 
 
@@ -48,7 +49,11 @@ class Program:
 
 def _run(command: list[str]) -> bytes:
     try:
-        result = subprocess.run(command, capture_output=True, check=False)
+        result = subprocess.run(command, capture_output=True, check=False, timeout=_MOST_SECONDS)
+    except subprocess.TimeoutExpired as error:
+        raise InputError(
+            f"checking the model takes over {_MOST_SECONDS} s; give --no-check"
+        ) from error
     except OSError as error:
         raise InputError(f"cannot check the model: {command[0]}: {error.strerror}") from error
     if result.returncode != 0:

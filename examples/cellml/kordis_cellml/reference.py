@@ -112,7 +112,7 @@ def solve(system: System, folder: Path) -> Reference:
     rows, beat = found or solver.paced((duration, amplitude))
     picked = rows[np.linspace(0, len(rows) - 1, _SAMPLES).astype(int)]
     end_ms = rows[-1, 0]
-    if beat.recovered_ms is not None and beat.peak_mv - beat.rest_mv >= 1:
+    if beat.recovered_ms and beat.has_duration:
         end_ms = min(end_ms, 1.2 * max(beat.recovered_ms, beat.calcium_ms) + 100)
     return Reference(
         replace(system, pulse_ms=duration, pulse_amplitude=amplitude),

@@ -45,9 +45,13 @@ def find_voltage(source: Source, choice: str | None) -> Variable:
     in_volts = [state for state in states if unit_factor(state.unit, "mV") is not None]
     by_name = _called(in_volts or states, r"v_?m?|e_?m|voltage")
     found = _only([_labelled(states, "membrane_voltage"), in_volts, by_name])
+    if found is None:  # Of several membranes, the outer one gets the stimulus.
+        inline = source.inliner()
+        found = _only([[v for v in in_volts if TIME in inline(source.definition(v.node)).inputs]])
     if found is None:
         raise InputError(
-            f"cannot tell which state is the voltage; give --voltage one of {_listed(states)}"
+            "cannot tell which state is the voltage; give --voltage one of "
+            + _listed(in_volts or states)
         )
     return found
 

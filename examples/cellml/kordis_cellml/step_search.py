@@ -12,6 +12,7 @@ from .reference import Reference, calcium_index, with_calcium
 
 # Below the usual step of 0.02 ms, each is a whole part of it.
 STEPS_MS = (0.1, 0.05, 0.025, 0.02, 0.01, 0.02 / 3, 0.005, 0.0025, 0.001, 0.0005)
+_SHORTEST_USUAL_MS = 0.005
 
 _LIMITS = {
     "APD90": 0.01,
@@ -47,7 +48,7 @@ class StepSearch:
         self._program = Program(folder, "stepped.cpp", header)
 
     def longest(self) -> tuple[Trial, bool]:
-        """The first good trial whose successor is good too, since errors can cancel at one step.
+        """The first good trial whose successors are good too, since errors can cancel at one step.
 
         If there is none, the last that failed. The flag tells which.
         """
@@ -58,10 +59,10 @@ class StepSearch:
                 good, failed = None, trial
                 if step_ms <= STEPS_MS[-2]:
                     break
-            elif good:
-                return good, True
-            else:
+            elif good is None:
                 good = trial
+            elif step_ms <= _SHORTEST_USUAL_MS:
+                return good, True
         return failed, False
 
     def holds_in_float(self, step_ms: float) -> bool:

@@ -9,6 +9,14 @@
 
 #define KOKKOS_FORCEINLINE_FUNCTION inline
 
+/// A hash of the outcomes of comparisons, which tells what piece of the equations is in force.
+inline unsigned long long outcomes = 0;
+
+inline bool noted(bool outcome) {
+  outcomes = 3 * outcomes + (outcome ? 1 : 0);
+  return outcome;
+}
+
 namespace kordis::detail {
 
 template <class Real, int Width>
@@ -28,18 +36,21 @@ struct Pack {
     friend Pack select(Mask test, Pack yes, Pack no) { return test.is_set ? yes : no; }
   };
 
-#define KORDIS_OPERATOR(Result, op) \
-  friend Result operator op(Pack a, Pack b) { return {a.value op b.value}; }
-  KORDIS_OPERATOR(Pack, +)
-  KORDIS_OPERATOR(Pack, -)
-  KORDIS_OPERATOR(Pack, *)
-  KORDIS_OPERATOR(Pack, /)
-  KORDIS_OPERATOR(Mask, <)
-  KORDIS_OPERATOR(Mask, <=)
-  KORDIS_OPERATOR(Mask, >)
-  KORDIS_OPERATOR(Mask, >=)
-  KORDIS_OPERATOR(Mask, ==)
-  KORDIS_OPERATOR(Mask, !=)
+#define KORDIS_ARITHMETIC(op) \
+  friend Pack operator op(Pack a, Pack b) { return a.value op b.value; }
+  KORDIS_ARITHMETIC(+)
+  KORDIS_ARITHMETIC(-)
+  KORDIS_ARITHMETIC(*)
+  KORDIS_ARITHMETIC(/)
+
+#define KORDIS_COMPARISON(op) \
+  friend Mask operator op(Pack a, Pack b) { return {noted(a.value op b.value)}; }
+  KORDIS_COMPARISON(<)
+  KORDIS_COMPARISON(<=)
+  KORDIS_COMPARISON(>)
+  KORDIS_COMPARISON(>=)
+  KORDIS_COMPARISON(==)
+  KORDIS_COMPARISON(!=)
 
 #define KORDIS_FUNCTION(name) \
   friend Pack name(Pack a) { return std::name(a.value); }

@@ -13,6 +13,9 @@ constexpr double tolerance = 1e-6;
 constexpr double longest_ms = 0.5;
 constexpr double shortest_ms = 1e-7;  // taken whatever its error, so as to get past a jump
 constexpr int most_attempts = 100'000;
+// Only a step this short may cross a switch. A longer one could miss a piece of the equations.
+constexpr double switching_ms = 1e-5;
+constexpr int most_attempts_at_switches = 3000;  // since rounding can flip one for ever
 
 struct Equations {
   using Number = kordis::detail::Pack<double, 1>;
@@ -29,6 +32,7 @@ struct Equations {
 
 [[gnu::noinline]] Vector rates(Model const& model, Vector const& y, double pulse) {
   Equations equations{y, pulse, {}};
+  outcomes = 0;
   model.rates(equations);
   return equations.rates;
 }
@@ -70,11 +74,18 @@ Vector plus(Vector x, double weight, Vector const& y) {
   return x;
 }
 
-/// Returns the error over the tolerance. `side` is the direction of the Jacobian's differences.
-double attempt(Model const& model, Vector const& y, Vector const& size, double pulse, double h,
-               double side, Vector& next) {
+struct Attempt {
+  Vector next;
+  double error;  ///< over the tolerance
+  bool switches;
+};
+
+/// `side` is the direction of the Jacobian's differences.
+Attempt attempt(Model const& model, Vector const& y, Vector const& size, double pulse, double h,
+                double side) {
   static Matrix matrix;
   Vector const f = rates(model, y, pulse);
+  auto const first_outcomes = outcomes;
   for (int j = 0; j < n; ++j) {
     Vector nudged = y;
     nudged[j] += side * 1e-8 * (std::abs(y[j]) + 1e-2 * size[j]);
@@ -90,13 +101,13 @@ double attempt(Model const& model, Vector const& y, Vector const& size, double p
   Vector const k3 = matrix.solve(plus(rates(model, y3, pulse), 1 / h, gap));
   Vector const y4 = plus(y3, 1, k3);
   Vector const k4 = matrix.solve(plus(rates(model, y4, pulse), 1 / h, plus(gap, -8.0 / 3, k3)));
-  next = plus(y4, 1, k4);
+  Vector const next = plus(y4, 1, k4);
   double sum = 0;
   for (int i = 0; i < n; ++i) {
     double const error = k4[i] / (tolerance * (std::abs(next[i]) + size[i]));
     sum += error * error;
   }
-  return std::sqrt(sum / n);
+  return {next, std::sqrt(sum / n), outcomes != first_outcomes};
 }
 
 }  // namespace
@@ -112,6 +123,7 @@ int main(int /*argc*/, char** argv) {
   double t = 0;
   double h = 1e-4;
   double side = 1;
+  int at_switches = 0;
   auto const record = [&] {
     std::fwrite(&t, sizeof t, 1, stdout);
     std::fwrite(y.data(), sizeof y, 1, stdout);
@@ -122,9 +134,12 @@ int main(int /*argc*/, char** argv) {
     bool const is_on = t >= protocol.start && t < protocol.stop;
     double const edge = t < protocol.start ? protocol.start : is_on ? protocol.stop : protocol.end;
     double const until = t + 1.01 * h < edge ? t + h : edge;
-    Vector next;
-    double const error =
-        attempt(model, y, size, is_on ? protocol.amplitude : 0, until - t, side, next);
+    auto const [next, error, switches] =
+        attempt(model, y, size, is_on ? protocol.amplitude : 0, until - t, side);
+    if (switches && h > switching_ms && ++at_switches < most_attempts_at_switches) {
+      h /= 8;
+      continue;
+    }
     if (error <= 1 || (h <= shortest_ms && std::isfinite(error))) {
       t = until;
       y = next;

@@ -1,6 +1,6 @@
 // Steps a generated model as `CellStepper` does, with Rush-Larsen and tables. After the protocol,
 // the arguments are the step, the bits of a number, and the index of the calcium. Writes the time,
-// the voltage and the calcium after each step, as doubles.
+// the voltage and the calcium as doubles, after each step or every 0.005 ms.
 
 #include "Model.hpp"
 
@@ -81,11 +81,13 @@ void run(Model const& model, Protocol const& protocol, double dt, int calcium) {
   Cell<Real> cell{model, dt};
   auto const initial = model.initial_state();
   for (int i = 0; i < states; ++i) cell.y[i] = initial[i];
+  long const between_samples = std::lround(std::fmax(1, 0.005 / dt));
   for (long step = 0;; ++step) {
     double const t = step * dt;
     double const sample[] = {t, cell.y[0][0], cell.y[calcium][0]};
-    std::fwrite(sample, sizeof sample, 1, stdout);
-    if (t >= protocol.end || !(std::abs(sample[1]) < protocol.voltage_limit)) return;
+    bool const is_last = t >= protocol.end || !(std::abs(sample[1]) < protocol.voltage_limit);
+    if (is_last || step % between_samples == 0) std::fwrite(sample, sizeof sample, 1, stdout);
+    if (is_last) return;
     double const on = std::fmin(protocol.stop, t + dt) - std::fmax(protocol.start, t);
     cell.pulse = protocol.amplitude * std::fmax(0, on / dt);
     cell.advance();
