@@ -34,6 +34,7 @@ class GridDomain final : public TissueDomain<Exec> {
     auto labels = label_domain(exec, plan, GridPlaces<Exec>{exec, block_}, reporter);
     conduction_ = std::move(labels.conduction);
     sigma_scales_ = std::move(labels.sigma_scales);
+    if (!plan.regions.empty()) whole_conduction_ = to_root_.gather(conduction_);
     this->labels_ = std::move(labels.cells);
   }
 
@@ -81,7 +82,7 @@ class GridDomain final : public TissueDomain<Exec> {
   }
 
   void write(Path const& vtu, io::MeshData const& maps, double time_ms) const override {
-    write_map_pictures(vtu.parent_path(), grid(), maps, time_ms);
+    write_map_pictures(vtu.parent_path(), grid(), maps, time_ms, whole_conduction_);
     write_grid_vtu(vtu, grid(), maps);
   }
 
@@ -99,6 +100,7 @@ class GridDomain final : public TissueDomain<Exec> {
   ScatterPlan to_root_;
   std::vector<std::int32_t> conduction_;  ///< of each local voxel; empty without regions
   std::vector<double> sigma_scales_;      ///< three for each local voxel, or none
+  std::vector<std::int32_t> whole_conduction_;
 };
 
 }  // namespace kordis::detail

@@ -95,7 +95,7 @@ class TetDomain final : public TissueDomain<Exec> {
   }
 
   void write(Path const& vtu, io::MeshData const& maps, double time_ms) const override {
-    write_map_pictures(vtu.parent_path(), maps, time_ms);
+    write_map_pictures(vtu.parent_path(), maps, time_ms, whole_.anatomy);
     io::write_mesh(vtu, maps);
   }
 
