@@ -158,3 +158,16 @@ TEST_CASE("A patient's heart of 1.58 M tets activates everywhere", "[data][patie
       most_ranks);
   CHECK(summary["activated_nodes"] == 311094);
 }
+
+TEST_CASE("A patient's coarse heart is tuned to the tutorial's velocities",
+          "[data][patient][slow]") {
+  Shell const shell;
+  shell.succeed("kordis-fibers -o fibers.vtu " + heart("geo2_198k.msh"));
+  shell.write("c.toml",
+              "[mesh]\nfile='fibers.vtu'\n[tissue]\nvelocity_mm_per_ms=[0.7,0.5]\n[solver]\n"
+              "precision='float'\ndt_ms=0.025\nend_ms=260\n[[stimulus]]\napicobasal=[0,0.1]\n");
+  auto const summary = shell.succeed("kordis-monodomain c.toml -o out", most_ranks);
+  CHECK(summary["tuning"][0]["reached_mm_per_ms"][0] == Approx(0.7).epsilon(0.005));
+  CHECK(summary["tuning"][0]["reached_mm_per_ms"][1] == Approx(0.5).epsilon(0.005));
+  CHECK(summary["activated_nodes"] == 44236);
+}

@@ -1,15 +1,2 @@
 #define KORDIS_STUDY_INSTANCE template
 #include "kordis/study/detail/instances.hpp"
-
-namespace kordis {
-
-template TunedConductivities tune_velocities(detail::DefaultExec const&, Communicator const&,
-                                             CableSpacings const&, NamedModel<> const&,
-                                             CellOptions const&, Point const&,
-                                             TuningOptions const&);
-template TunedConductivities tune_velocities(detail::DefaultExec const&, Communicator const&,
-                                             TissueBox const&, NamedModel<> const&,
-                                             CellOptions const&, Point const&,
-                                             TuningOptions const&);
-
-}  // namespace kordis

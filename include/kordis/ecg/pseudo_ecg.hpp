@@ -19,8 +19,9 @@ struct EcgOptions {
 };
 
 /// The potential at each electrode in an infinite bath: the integral of div(sigma grad V) over
-/// (4 pi sigma_bath r). A sheet counts as 1 mm thick, and a line as 1 mm^2. Not collective: the
-/// ranks' results add up. Allocates nothing, and may return before it ends.
+/// (4 pi sigma_bath r). A sheet counts as 1 mm thick, and a line as 1 mm^2. Each cell is a point
+/// source, so within a few elements of the tissue use `lead_field`. Not collective: the ranks'
+/// results add up. Allocates nothing, and may return before it ends.
 ///
 /// \param exec       where the views are
 /// \param positions  (n, 3), of this rank's cells, in mm
@@ -61,7 +62,8 @@ void electrode_potentials(Exec const& exec, Positions const& positions, Sources 
   }
 }
 
-/// `electrode_potentials` of a running tissue, set up once.
+/// `electrode_potentials` of a running tissue, set up once. Its sources have the conductivities
+/// that the tissue runs with; if those were tuned to the mesh, use a `LeadFieldSampler`.
 template <class Exec, class Real = double>
 class EcgSampler {
  public:

@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "kordis/ecg/pseudo_ecg.hpp"
+#include "kordis/ecg/lead_field.hpp"
 #include "kordis/study/verdict.hpp"
 #include "kordis/tissue/monodomain.hpp"
 #include "kordis/tissue/probe_sampler.hpp"
@@ -73,10 +73,10 @@ class AnyTissue {
       return bound(exec, one, ProbeSampler(exec, one, probes, variables));
     });
   }
-  Sampler ecg_sampler(Exec const& exec, TissueProperties const& properties,
-                      std::vector<Point> const& electrodes, EcgOptions const& options) const {
+  Sampler ecg_sampler(Exec const& exec, std::int64_t electrodes,
+                      typename LeadFieldSampler<Exec>::Fields const& fields) const {
     return visit([&](auto const& one) {
-      return bound(exec, one, EcgSampler(exec, one, properties, electrodes, options));
+      return bound(exec, one, LeadFieldSampler<Exec>(exec, one, electrodes, fields));
     });
   }
 

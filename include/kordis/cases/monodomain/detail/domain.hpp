@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "kordis/cases/monodomain/detail/labels.hpp"
 #include "kordis/cases/monodomain/detail/plan.hpp"
+#include "kordis/ecg/lead_field.hpp"
 #include "kordis/io/detail/xdmf/series.hpp"
 #include "kordis/io/mesh_data.hpp"
 #include "kordis/parallel/scatter_plan.hpp"
@@ -26,10 +28,17 @@ ScatterPlan scatter_plan_of(Communicator const& comm, Ids const& ids, std::int64
 template <class Exec>
 class TissueDomain {
  public:
+  /// Writes `lead_field` for an electrode at this place.
+  using LeadField =
+      std::function<void(Point const&, LeadFieldOptions const&, Array<double, Exec> const&)>;
+
   virtual ~TissueDomain() = default;
 
   // Collective.
 
+  /// Tunes one of the plan's conductions where it holds. Only before `diffusion`.
+  virtual TunedConductivities tune(int conduction, ChosenCells<Exec> const& cells,
+                                   TuningOptions const& options) const = 0;
   /// Once only, as it gives up the directions. The global ids of its cells are their numbers in the
   /// whole mesh. The first argument's type is the precision.
   virtual Diffusion<Exec, double> diffusion(double, SchemeOptions<Exec> const& options) = 0;
@@ -42,8 +51,8 @@ class TissueDomain {
 
   virtual Partition const& partition() const = 0;
   CellLabels const& labels() const { return labels_; }
-  /// Measured only if the case tunes velocities outside a box.
-  CableSpacings const& spacings() const { return spacings_; }
+  /// With the real conductivities. Once only, after `diffusion`, and if the case has electrodes.
+  virtual LeadField take_lead_field() = 0;
 
   // On rank 0.
 
@@ -56,8 +65,17 @@ class TissueDomain {
   virtual void write(Path const& vtu, io::MeshData const& maps, double time_ms) const = 0;
 
  protected:
+  static TunedConductivities tune_box(Exec const& exec, Communicator const& comm,
+                                      CasePlan const& plan, int conduction,
+                                      ChosenCells<Exec> const& cells,
+                                      TuningOptions const& options) {
+    auto box = plan.box();
+    box.fiber_turn_deg_per_mm = plan.given.mesh.fiber_turn_deg_per_mm.value_or(0);
+    return tune_velocities(exec, comm, box, cells.model, cells.options,
+                           plan.conductions[conduction].given(), options);
+  }
+
   CellLabels labels_;
-  CableSpacings spacings_;
 };
 
 }  // namespace kordis::detail

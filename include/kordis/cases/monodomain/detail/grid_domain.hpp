@@ -33,18 +33,23 @@ class GridDomain final : public TissueDomain<Exec> {
         to_root_(scatter_plan_of(comm, block_.partition().global_ids(), grid().whole.count())) {
     auto labels = label_domain(exec, plan, GridPlaces<Exec>{exec, block_}, reporter);
     conduction_ = std::move(labels.conduction);
-    sigma_scales_ = std::move(labels.sigma_scales);
     if (!plan.regions.empty()) whole_conduction_ = to_root_.gather(conduction_);
+    sigma_scales_ = std::move(labels.sigma_scales);
     this->labels_ = std::move(labels.cells);
+  }
+
+  TunedConductivities tune(int conduction, ChosenCells<Exec> const& cells,
+                           TuningOptions const& options) const override {
+    return this->tune_box(exec_, partition().communicator(), plan_, conduction, cells, options);
   }
 
   Diffusion<Exec, double> diffusion(double /*precision*/,
                                     SchemeOptions<Exec> const& options) override {
-    return make_diffusion<double>(exec_, plan_.scheme, block_, tissue(), options);
+    return make_diffusion<double>(exec_, plan_.scheme, block_, tissue(plan_.tissues()), options);
   }
   Diffusion<Exec, float> diffusion(float /*precision*/,
                                    SchemeOptions<Exec> const& options) override {
-    return make_diffusion<float>(exec_, plan_.scheme, block_, tissue(), options);
+    return make_diffusion<float>(exec_, plan_.scheme, block_, tissue(plan_.tissues()), options);
   }
 
   void add_probe(Probes<Exec>& probes, Point const& position) const override {
@@ -54,6 +59,14 @@ class GridDomain final : public TissueDomain<Exec> {
     return to_root_.gather(std::move(local));
   }
   Partition const& partition() const override { return block_.partition(); }
+
+  typename TissueDomain<Exec>::LeadField take_lead_field() override {
+    return [this, real = tissue(plan_.real_tissues())](Point const& electrode,
+                                                       LeadFieldOptions const& options,
+                                                       Array<double, Exec> const& weights) {
+      lead_field(exec_, block_, real, plan_.real_tissues().front(), electrode, weights, options);
+    };
+  }
 
   cases::Summary summary() const override {
     return {{"points", grid().whole.count()},
@@ -89,18 +102,18 @@ class GridDomain final : public TissueDomain<Exec> {
  private:
   GridShape const& grid() const { return block_.shape(); }
 
-  TissueOnGrid<Exec> tissue() const {
+  TissueOnGrid<Exec> tissue(std::vector<TissueProperties> const& regions) const {
     return {grid(), plan_.box_directions(),
-            element_tissues(exec_, plan_.tissues(), conduction_, sigma_scales_)};
+            element_tissues(exec_, regions, conduction_, sigma_scales_)};
   }
 
   Exec exec_;
   CasePlan const& plan_;
   GridBlock block_;
   ScatterPlan to_root_;
-  std::vector<std::int32_t> conduction_;  ///< of each local voxel; empty without regions
-  std::vector<double> sigma_scales_;      ///< three for each local voxel, or none
-  std::vector<std::int32_t> whole_conduction_;
+  std::vector<std::int32_t> conduction_;        ///< of each local voxel; empty without regions
+  std::vector<std::int32_t> whole_conduction_;  ///< the same of all voxels, on rank 0
+  std::vector<double> sigma_scales_;            ///< three for each local voxel, or none
 };
 
 }  // namespace kordis::detail

@@ -35,8 +35,21 @@ class TetDomain final : public TissueDomain<Exec> {
       sigma_scales_ = mesh_->tet_plan.gather(std::move(labels.sigma_scales), 3);
     conducting_.resize(whole_.data.mesh.tets.size());
     std::iota(conducting_.begin(), conducting_.end(), 0);
-    measure_for_tuning();
+    keep_for_tuning();
     if (may_have_scar) leave_out_scar();
+  }
+
+  TunedConductivities tune(int conduction, ChosenCells<Exec> const& cells,
+                           TuningOptions const& options) const override {
+    if (!to_tune_) return this->tune_box(exec_, comm_, plan_, conduction, cells, options);
+    std::vector<std::uint8_t> marks;
+    for (auto const label : to_tune_->conduction) marks.push_back(label == conduction ? 1 : 0);
+    // A region that holds no element is tuned for the whole mesh.
+    if (!all_reduce(comm_, std::count(marks.begin(), marks.end(), 1), Reduction::max)) marks = {};
+    return tune_velocities(exec_, to_tune_->points, to_tune_->tets, to_tune_->partition,
+                           to_tune_->fiber, to_tune_->sheet,
+                           to_device(exec_, "kordis::cases::tuned", marks), cells.model,
+                           cells.options, plan_.conductions[conduction].given(), options);
   }
 
   Diffusion<Exec, double> diffusion(double /*precision*/,
@@ -55,6 +68,15 @@ class TetDomain final : public TissueDomain<Exec> {
     return mesh_->point_plan.gather(std::move(local));
   }
   Partition const& partition() const override { return mesh_->partition; }
+
+  typename TissueDomain<Exec>::LeadField take_lead_field() override {
+    return [this, real = std::exchange(real_, std::nullopt).value()](
+               Point const& electrode, LeadFieldOptions const& options,
+               Array<double, Exec> const& weights) {
+      lead_field(exec_, real.points, real.tets, real, plan_.real_tissues().front(), electrode,
+                 weights, options);
+    };
+  }
 
   cases::Summary summary() const override {
     auto figures = describe(whole_.data.mesh);
@@ -100,6 +122,23 @@ class TetDomain final : public TissueDomain<Exec> {
   }
 
  private:
+  /// The mesh with its scar still in it, as tuning must not make up for fibrosis.
+  struct MeshToTune {
+    Rows<double, 3, Exec> points;
+    Rows<std::int32_t, 4, Exec> tets;
+    Partition partition;
+    Rows<double, 3, Exec> fiber;
+    Rows<double, 3, Exec> sheet;
+    std::vector<std::int32_t> conduction;
+  };
+
+  /// Leaves one direction if all are that one.
+  static void drop_repeats(std::vector<double>& directions) {
+    if (directions.size() > 3 &&
+        std::equal(directions.begin() + 3, directions.end(), directions.begin()))
+      directions = {directions[0], directions[1], directions[2]};
+  }
+
   Partitioning effort() const {
     return in_tets_ ? Partitioning::fine_with_clusters : Partitioning::fine;
   }
@@ -109,14 +148,22 @@ class TetDomain final : public TissueDomain<Exec> {
     mesh_.emplace(distribute_mesh(exec_, comm_, mesh, how, plan_.given.solver.rank_shares));
   }
 
-  void measure_for_tuning() {
+  void keep_for_tuning() {
     bool const tunes =
         std::any_of(plan_.conductions.begin(), plan_.conductions.end(),
                     [](auto const& one) { return one.velocity_mm_per_ms.has_value(); });
     if (!tunes || plan_.is_box()) return;
-    auto const fiber = scatter_directions(whole_.fiber);
-    auto const sheet = scatter_directions(whole_.sheet);
-    this->spacings_ = cable_spacings(exec_, comm_, mesh_->points, mesh_->tets, fiber, sheet);
+    drop_repeats(whole_.fiber);
+    drop_repeats(whole_.sheet);
+    // Voxels err differently in the two directions across one fiber, so those get names.
+    if (auto const& fiber = whole_.fiber; fiber.size() == 3 && whole_.sheet.empty()) {
+      bool const is_upright = fiber[0] == 0 && fiber[1] == 0;
+      whole_.sheet = {-fiber[1], is_upright ? 1 : fiber[0], 0};
+    }
+    to_tune_.emplace(
+        MeshToTune{mesh_->points, mesh_->tets, partition(), scatter_directions(whole_.fiber),
+                   scatter_directions(whole_.sheet),
+                   plan_.regions.empty() ? conduction_ : scatter_to_tets(conduction_)});
   }
 
   /// Tets that do not conduct are left out, which makes their border one of no flux.
@@ -164,14 +211,20 @@ class TetDomain final : public TissueDomain<Exec> {
   }
 
   TissueOnTets<Exec> take_tissue() {
+    to_tune_.reset();
     auto const fiber = scatter_directions(std::exchange(whole_.fiber, {}));
     auto const sheet = scatter_directions(std::exchange(whole_.sheet, {}));
     auto const labels = plan_.regions.empty() ? conduction_ : scatter_to_tets(conduction_);
     auto const scales =
         plan_.scales_conductivities() ? scatter_to_tets(sigma_scales_, 3) : sigma_scales_;
-    return {mesh_->points,      mesh_->tets,
-            plan_.is_box(),     plan_.box_directions(),
-            {{}, fiber, sheet}, element_tissues(exec_, plan_.tissues(), labels, scales)};
+    auto const with = [&](std::vector<TissueProperties> const& regions) {
+      return TissueOnTets<Exec>{
+          mesh_->points,      mesh_->tets,
+          plan_.is_box(),     plan_.box_directions(),
+          {{}, fiber, sheet}, element_tissues(exec_, regions, labels, scales)};
+    };
+    if (!plan_.given.electrodes.empty()) real_ = with(plan_.real_tissues());
+    return with(plan_.tissues());
   }
 
   template <class Real>
@@ -195,6 +248,8 @@ class TetDomain final : public TissueDomain<Exec> {
   std::vector<double> sigma_scales_;      ///< three for each of its tets, or none
   std::vector<std::int32_t> conducting_;  ///< those of its tets that `mesh_` has
   std::optional<DistributedMesh<Exec>> mesh_;
+  std::optional<MeshToTune> to_tune_;       ///< until the diffusion is made; none for a box
+  std::optional<TissueOnTets<Exec>> real_;  ///< from then until the lead fields are
 };
 
 }  // namespace kordis::detail

@@ -1,0 +1,151 @@
+#pragma once
+
+// Takes tets out of a distributed mesh. Samples are drawn by a hash of the points' global ids, and
+// sorted by those ids, so nothing depends on the partition.
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <unordered_map>
+#include <vector>
+
+#include "kordis/core/random.hpp"
+#include "kordis/study/cable_spacings.hpp"
+#include "kordis/study/detail/tuning/track.hpp"
+
+namespace kordis::detail {
+
+/// A tet as it travels between ranks.
+struct LooseTet {
+  std::uint64_t hash;
+  std::int64_t ids[4];
+  Vec3<double> corners[4];
+  Vec3<double> fiber;
+  Vec3<double> sheet;
+
+  KORDIS_INLINE Vec3<double> centre() const {
+    return 0.25 * (corners[0] + corners[1] + corners[2] + corners[3]);
+  }
+  KORDIS_INLINE double volume() const {
+    return LinearTet<double>(corners[0], corners[1], corners[2], corners[3]).volume;
+  }
+  double extent_mm(Vec3<double> const& direction) const {
+    auto const at = [&](int k) { return dot(direction, corners[k]); };
+    auto const [low, high] = std::minmax({at(0), at(1), at(2), at(3)});
+    return high - low;
+  }
+};
+
+/// Asks for the tets in a bar, or without one for the marked tets that have a fiber. A tet smaller
+/// than `volume_each` is taken with a chance in proportion to its volume.
+struct TetRequest {
+  bool has_bar;
+  Bar bar;
+  double volume_each;
+};
+
+/// What tuning needs of a distributed mesh.
+struct TetSource {
+  std::function<std::vector<LooseTet>(TetRequest const&)> local_tets;
+  double volume;         ///< on all ranks
+  double marked_volume;  ///< the same
+  bool has_one_frame;    ///< one fiber and one sheet everywhere
+};
+
+/// The caller's views, as kernels read them.
+template <class Exec, class Points, class Tets, class Vectors, class Marks>
+struct MarkedTets {
+  Points points;
+  Tets tets;
+  Array<std::int64_t, Exec> ids;
+  Vectors fiber;
+  Vectors sheet;
+  Marks marks;
+
+  KORDIS_INLINE bool is_marked(std::int64_t e) const {
+    return (length(marks) == 0 || marks(e) != 0) && norm(direction_in(fiber, e)) > 0;
+  }
+
+  KORDIS_INLINE LooseTet operator()(std::int64_t e) const {
+    LooseTet tet{0, {}, {}, direction_in(fiber, e), direction_in(sheet, e)};
+    for (int k = 0; k < 4; ++k) {
+      auto const id = ids(tets(e, k));
+      tet.hash += random_bits({}, static_cast<std::uint64_t>(id)).first;
+      int place = 0;
+      for (int j = 0; j < 4; ++j) place += ids(tets(e, j)) < id ? 1 : 0;
+      tet.ids[place] = id;
+      tet.corners[place] = load_row<double>(points, tets(e, k));
+    }
+    return tet;
+  }
+
+  KORDIS_INLINE bool is_wanted(TetRequest const& request, std::int64_t e) const {
+    for (int k = 0; k < 4 && request.has_bar; ++k) {
+      if (!request.bar.holds(load_row<double>(points, tets(e, k)))) return false;
+    }
+    if (!request.has_bar && !is_marked(e)) return false;
+    auto const tet = (*this)(e);
+    return static_cast<double>(tet.hash) * 0x1p-64 * request.volume_each < tet.volume();
+  }
+};
+
+template <class Exec, class Mesh>
+std::vector<LooseTet> wanted_tets(Exec const& exec, Mesh const& mesh, TetRequest const& request) {
+  auto const wanted = indices_where(
+      exec, "kordis::study::wanted_tets", length(mesh.tets),
+      KOKKOS_LAMBDA(std::int64_t e) { return mesh.is_wanted(request, e); });
+  auto const loose =
+      uninitialized<Array<LooseTet, Exec>>(exec, "kordis::study::loose_tets", length(wanted));
+  Kokkos::parallel_for(
+      "kordis::study::take_tets", range(exec, length(wanted)),
+      KOKKOS_LAMBDA(std::int64_t i) { loose(i) = mesh(wanted(i)); });
+  return to_host(exec, loose);
+}
+
+/// Collective. The whole volume, and the marked one.
+template <class Exec, class Mesh>
+std::vector<double> volumes_of(Exec const& exec, Communicator const& comm, Mesh const& mesh) {
+  auto const on_device = uninitialized<Array<double, Exec>>(exec, "kordis::study::volumes", 2);
+  sum_into(
+      exec, "kordis::study::volumes", length(mesh.tets),
+      KOKKOS_LAMBDA(std::int64_t e, double* sums) {
+        double const volume = linear_tet<double>(mesh.points, mesh.tets, e).volume;
+        sums[0] += volume;
+        if (mesh.is_marked(e)) sums[1] += volume;
+      },
+      on_device);
+  auto volumes = to_host(exec, on_device);
+  sum_over_ranks(comm, volumes);
+  return volumes;
+}
+
+/// Collective. The tets of all ranks on one of them.
+inline std::vector<LooseTet> collect_tets(Communicator const& comm, TetSource const& source,
+                                          TetRequest const& request, int rank) {
+  std::vector<std::vector<LooseTet>> lists(comm.size());
+  check_collectively(comm, [&] { lists[rank] = source.local_tets(request); });
+  std::vector<LooseTet> all;
+  for (auto const& list : all_to_all(comm, std::move(lists)))
+    all.insert(all.end(), list.begin(), list.end());
+  std::sort(all.begin(), all.end(), [](auto const& a, auto const& b) {
+    return std::lexicographical_compare(a.ids, a.ids + 4, b.ids, b.ids + 4);
+  });
+  return all;
+}
+
+inline TetMesh joined(std::vector<LooseTet> const& tets) {
+  TetMesh mesh;
+  std::unordered_map<std::int64_t, std::int32_t> numbers;
+  for (auto const& tet : tets) {
+    auto& corners = mesh.tets.emplace_back();
+    for (int k = 0; k < 4; ++k) {
+      auto const [found, is_new] =
+          numbers.try_emplace(tet.ids[k], static_cast<std::int32_t>(numbers.size()));
+      if (is_new) mesh.points.push_back(point(tet.corners[k]));
+      corners[k] = found->second;
+    }
+  }
+  return mesh;
+}
+
+}  // namespace kordis::detail
