@@ -16,10 +16,11 @@ def leaky(leak: str = "1", pulse: str = "50") -> str:
     """
 
 
-def excitable(bias: float) -> str:
-    """FitzHugh and Nagumo's equations, with no stimulus."""
+def excitable(bias: float, pulse: float = 0) -> str:
+    """FitzHugh and Nagumo's equations, with no stimulus unless there is a `pulse`."""
     return f"""
-        dot(V) = -(i_fast + i_slow) in [mV]
+        dot(V) = -(i_fast + i_slow{" + i_stim" if pulse else ""}) in [mV]
+        {f"i_stim = if(time >= 10 and time < 12, -{pulse}, 0)" if pulse else ""}
         i_fast = 30 * (((V + 30) / 30)^3 / 3 - (V + 30) / 30 - {bias})
         i_slow = 30 * w
         dot(w) = 0.02 * ((V + 30) / 30 + 0.7 - 0.8 * w)
@@ -111,6 +112,7 @@ MODELS: dict[str, tuple[dict[str, float], str]] = {
     ),
     "Pacemaker": ({"w": 0}, excitable(0.5)),
     "Quiet": ({"V": -65.98, "w": -0.6243}, excitable(0)),
+    "Weak": ({"V": -65.98, "w": -0.6243}, excitable(0, pulse=1)),
     "Huge": ({}, leaky(pulse="5e10")),
     "Ringing": (
         {"Ca_i": 1, "speed": 0},
@@ -121,6 +123,7 @@ MODELS: dict[str, tuple[dict[str, float], str]] = {
         """,
     ),
     "Runaway": ({"V": -70}, leaky("-1")),
+    "Overflowing": ({"f": 1}, leaky("f") + "dot(f) = -exp(-11 * V) * f"),
     "Cancelling": ({"big": 1e9}, leaky("1 + ((big + V + 80) - big) / 10") + "dot(big) = 0"),
     "Rounding": ({"whole": 0, "rest": 0}, leaky() + "dot(whole) = V / 7\ndot(rest) = V^-7"),
 }

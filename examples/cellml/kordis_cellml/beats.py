@@ -9,6 +9,8 @@ from .programs import PULSE_START_MS
 
 _UPSTROKE_WITHIN_MS = 100.0
 _LEAST_SPONTANEOUS_MV = 30.0
+_LEAST_CAPTURED_MV = 40.0  # as in the drivers
+UNITLESS_MV = 5.0
 
 
 @dataclass
@@ -29,6 +31,15 @@ class Beat:
     def scale_mv(self) -> float:
         """The beat's height, or for a low one the size of its voltages."""
         return max(self.peak_mv - self.rest_mv, abs(self.rest_mv), abs(self.peak_mv)) or 1
+
+    @property
+    def is_action_potential(self) -> bool:
+        return self.peak_mv - self.rest_mv >= _LEAST_CAPTURED_MV
+
+    @property
+    def has_no_unit(self) -> bool:
+        """Whether the voltage is too small to be in mV, as in models that run from 0 to 1."""
+        return max(abs(self.rest_mv), abs(self.peak_mv)) <= UNITLESS_MV
 
     @property
     def has_duration(self) -> bool:
@@ -90,8 +101,12 @@ def errors(beat: Beat, right: Beat, *, spontaneous: bool) -> dict[str, float]:
     found = {"peak voltage": (beat.peak_mv - right.peak_mv) / right.scale_mv}
     if not right.apd90_ms or not right.has_duration:
         found["last voltage"] = (beat.last_mv - right.last_mv) / right.scale_mv
+    elif beat.recovered_ms is None:
+        found["APD90"] = np.inf
     else:
-        found["APD90"] = np.inf if beat.apd90_ms is None else beat.apd90_ms / right.apd90_ms - 1
+        # Without an upstroke, the steepest rise could be anywhere in the pulse.
+        start = beat if right.is_action_potential or right.has_no_unit else right
+        found["APD90"] = (beat.recovered_ms - start.upstroke_ms) / right.apd90_ms - 1
     if spontaneous:
         found["time of the beat"] = beat.upstroke_ms / right.upstroke_ms - 1
     if right.peak_calcium > 0:

@@ -3,11 +3,9 @@
 import tempfile
 from pathlib import Path
 
-import numpy as np
-
 from . import checks, kernel, reader, reference, singularities, system, writer
+from .beats import UNITLESS_MV
 from .errors import InputError, warn
-from .expression import VOLTAGE
 from .options import Options
 from .reference import Reference
 from .step_search import StepSearch
@@ -18,8 +16,6 @@ from .system import System
 # as this many steps.
 _SHORT_STEP_MS = 0.005
 _COST_OF_MORE = 2
-# A voltage that stays below this has no unit, and would span only a few rows of the table.
-_SMALLEST_VOLTAGE_MV = 5.0
 
 
 def generate(path: Path, name: str, options: Options) -> tuple[str, str]:
@@ -29,8 +25,9 @@ def generate(path: Path, name: str, options: Options) -> tuple[str, str]:
         scheme = Stiffness(equations, {}).scheme()
         split, limits, verdict = kernel.build(equations, scheme), None, "not checked"
     else:
+        is_given = options.stimulus_amplitude is not None
         with tempfile.TemporaryDirectory(prefix="kordis-cellml-") as folder:
-            right = reference.solve(equations, Path(folder))
+            right = reference.solve(equations, Path(folder), keeps_amplitude=is_given)
             best = _best_attempt(right, Path(folder))
             limits = writer.Limits(best.step_ms, not best.search.holds_in_float(best.step_ms))
         equations, scheme, split = right.system, best.scheme, best.kernel
@@ -71,10 +68,10 @@ class _Attempt:
 
 def _best_attempt(right: Reference, folder: Path) -> _Attempt:
     stiffness = Stiffness(right.system, right.samples)
-    tables = np.abs(right.samples[VOLTAGE]).max() > _SMALLEST_VOLTAGE_MV
+    tables = not right.beat.has_no_unit  # or else it would span only a few rows
     if not tables:
         warn(
-            f"the voltage stays within {_SMALLEST_VOLTAGE_MV:g} mV of 0, so beats will not be "
+            f"the voltage stays within {UNITLESS_MV:g} mV of 0, so beats will not be "
             "recognised; scale it with --voltage-in-mV and --voltage-offset-mV"
         )
     best = _Attempt(right, stiffness.scheme(), folder, tables=tables)

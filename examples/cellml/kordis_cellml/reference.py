@@ -10,7 +10,7 @@ from .beats import Beat, paced_beat, spontaneous_beat
 from .errors import InputError, warn
 from .expression import Node
 from .kernel import Kernel
-from .numeric import Array
+from .numeric import Array, evaluate
 from .programs import PULSE_START_MS, VOLTAGE_LIMIT_MV, Program
 from .system import System
 
@@ -49,7 +49,7 @@ class _Solver:
 
     def solve(self, pulse: tuple[float, float], end_ms: float) -> Array:
         rows = self._program.run(pulse, end_ms, 1 + len(self._system.states))
-        time, voltage = rows[-1, :2]
+        time = rows[-1, 0]
         if time >= end_ms:
             return rows
         is_strong = pulse[0] * pulse[1] > VOLTAGE_LIMIT_MV / 2
@@ -58,15 +58,21 @@ class _Solver:
                 f"a pulse of {pulse[1]:g} A/F for {pulse[0]:g} ms drives the voltage out of "
                 "range; give a smaller one with --stimulus-amplitude"
             )
-        cause = (
-            f"the voltage leaves the range of +-{VOLTAGE_LIMIT_MV:g} mV"
-            if abs(voltage) >= VOLTAGE_LIMIT_MV
-            else "the rates are not finite, or jump back and forth,"
-        )
         raise InputError(
-            f"an implicit solver cannot follow the file's own equations: {cause} at {time:g} ms. "
-            "Check its initial state and units, or give --no-check"
+            "an implicit solver cannot follow the file's own equations: "
+            f"{self._obstacle(rows[-1, 1:])} at {time:g} ms. Check its initial state and units, "
+            "or give --no-check"
         )
+
+    def _obstacle(self, last: Array) -> str:
+        if abs(last[0]) >= VOLTAGE_LIMIT_MV:
+            return f"the voltage leaves the range of +-{VOLTAGE_LIMIT_MV:g} mV"
+        states = self._system.states
+        values = self._system.values | {s.node: y for s, y in zip(states, last, strict=True)}
+        for state in states:
+            if not np.isfinite(evaluate(state.rate, values)):
+                return f"the rate of {state.name} is not finite"
+        return "the rates grow without bound, or jump back and forth,"
 
     def trace(self, rows: Array) -> Array:
         calcium = calcium_index([state.name for state in self._system.states])
@@ -103,13 +109,32 @@ class _Solver:
         )
 
 
-def solve(system: System, folder: Path) -> Reference:
+def _stronger_amplitude(solver: _Solver, duration_ms: float, beat: Beat) -> float | None:
+    """One that fires the cell, if `beat` is no action potential and the cell has one."""
+    if beat.is_action_potential or beat.has_no_unit:
+        return None
+    try:
+        return solver.exciting_amplitude(duration_ms)
+    except InputError:
+        return None
+
+
+def solve(system: System, folder: Path, *, keeps_amplitude: bool) -> Reference:
     solver = _Solver(system, folder)
     duration, amplitude = system.pulse_ms or _FOUND_PULSE_MS, system.pulse_amplitude
     found = solver.unpaced() if amplitude is None else None
     if amplitude is None:
         amplitude = 0 if found else solver.exciting_amplitude(duration)
     rows, beat = found or solver.paced((duration, amplitude))
+    # A beat without an upstroke would pass the check at almost any step.
+    if not found and (stronger := _stronger_amplitude(solver, duration, beat)):
+        weak = f"a pulse of {amplitude:g} A/F for {duration:g} ms does not fire the cell"
+        if keeps_amplitude:
+            warn(f"{weak}, so no action potential is checked; {stronger:g} A/F would fire it")
+        else:
+            warn(f"{weak}, so the model's pulse is {stronger:g} A/F, and not the file's")
+            amplitude = stronger
+            rows, beat = solver.paced((duration, amplitude))
     picked = rows[np.linspace(0, len(rows) - 1, _SAMPLES).astype(int)]
     end_ms = rows[-1, 0]
     if beat.recovered_ms and beat.has_duration:
