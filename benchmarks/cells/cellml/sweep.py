@@ -1,14 +1,15 @@
 """Compares one beat of every CellML file in a folder with Myokit's CVODES.
 
-Each file is generated with no option, compiled with beat.cpp, and stepped by `CellStepper`.
-Myokit needs SUNDIALS. Its beats are kept in the work folder, and used again.
+kordis-cell runs each file with no option for the generator, and its summary is what is compared.
+Myokit needs SUNDIALS. Its beats and the compiled models stay in the work folder for the next sweep.
 """
 
 import argparse
+import json
+import math
 import os
 import pickle
 import re
-import shlex
 import subprocess
 import sys
 import time
@@ -20,16 +21,15 @@ import myokit
 import myokit.formats
 import numpy as np
 
-HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[2]
-sys.path.insert(0, str(ROOT / "examples/cellml"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[3] / "examples/cellml"))
 
-from kordis_cellml import beats, reader, roles  # noqa: E402
-from kordis_cellml.numeric import Array  # noqa: E402
+from kordis_cellml import beats, reader, roles
+from kordis_cellml.numeric import Array
 
 PULSE_START_MS = 10
 PACED_MS = 1010
 SPONTANEOUS_MS = 4000
+BOUNDS = {"apd90_ms": 0.01, "peak_cai_mM": 0.03}
 
 
 class Cvodes:
@@ -85,98 +85,112 @@ class Cvodes:
         return min(times)
 
 
-def measured(trace: Array, amplitude: float) -> beats.Beat | None:
-    return beats.paced_beat(trace) if amplitude else beats.spontaneous_beat(trace)
-
-
-def reference(path: Path, folder: Path, pulse: tuple[float, float], end_ms: float) -> Any:  # noqa: ANN401
+def reference(path: Path, work: Path, pulse: tuple[float, float], end_ms: float) -> Any:  # noqa: ANN401
     """CVODES' beat, and its CPU seconds at tolerances of 1e-6."""
-    kept = folder / f"cvodes-{pulse[0]:g}-{pulse[1]:g}-{end_ms:g}.pickle"
+    kept = work / path.stem / f"cvodes-{pulse[0]:g}-{pulse[1]:g}-{end_ms:g}.pickle"
     if not kept.exists():
         solver = Cvodes(path, *pulse)
-        beat = measured(solver.trace(end_ms), pulse[1])
+        beat = (beats.paced_beat if pulse[1] else beats.spontaneous_beat)(solver.trace(end_ms))
+        kept.parent.mkdir(exist_ok=True)
         kept.write_bytes(pickle.dumps((beat, solver.seconds(end_ms, 1e-6))))
     return pickle.loads(kept.read_bytes())
 
 
-def output(*command: object) -> str:
-    return subprocess.run(list(map(str, command)), check=True, text=True, stdout=-1).stdout
+class Driver:
+    """kordis-cell with one model."""
+
+    def __init__(self, path: Path, options: argparse.Namespace) -> None:
+        self._work: Path = options.work
+        self._command = [options.driver, "--model", path, "--precision", options.precision]
+        self.warnings: set[str] = set()
+
+    def summary(self, *words: object) -> Any:  # noqa: ANN401
+        file = self._work / "summary.json"
+        result = subprocess.run(
+            [str(word) for word in (*self._command, "--summary", file, *words)],
+            env=os.environ | {"KORDIS_CACHE_DIR": str(self._work / "cache")},
+            capture_output=True,
+            text=True,
+            check=True,
+        )
+        self.warnings.update(re.findall(r"warning: (?:.*\.cellml: )?(.*)", result.stderr))
+        return json.loads(file.read_text())
+
+    def traced_beat(self, dt_ms: float, end_ms: float) -> beats.Beat:
+        """For a response that is too low to have an APD in the summary."""
+        file = self._work / "trace.csv"
+        self.summary("--dt", dt_ms, "--sample", dt_ms, "--bcl", end_ms, "-o", file)
+        return beats.paced_beat(np.loadtxt(file, delimiter=",", skiprows=1, usecols=(0, 1, 1)))
+
+    def seconds(self, cells: int, end_ms: float) -> float:
+        """Of CPU time for a cell's beat at 0.02 ms. A difference leaves out the start."""
+        table = self._work / "population.csv"
+        table.write_text("name\n" + "".join(f"cell{k}\n" for k in range(cells)))
+        words = ("--population", table, "-o", self._work / "cells.csv", "--dt", 0.02)
+        times = []
+        for count in (1, 6):
+            start = sum(os.times()[2:4])
+            self.summary(*words, "--bcl", end_ms, "--beats", count)
+            times.append(sum(os.times()[2:4]) - start)
+        return (times[1] - times[0]) / 5 / cells
 
 
-def compare(path: Path, options: argparse.Namespace) -> bool | None:
-    """Prints one row. Returns whether the model is within the bounds, or None if it is refused."""
-    folder = options.work / path.stem
-    folder.mkdir(parents=True, exist_ok=True)
-    header, program, trace_file = folder / "Model.hpp", folder / "beat", folder / "trace"
-    start = sum(os.times()[2:4])
-    generator = [sys.executable, ROOT / "examples/cellml/kordis-cellml", "--name", "Model"]
-    result = subprocess.run([*generator, "-o", header, path], capture_output=True, text=True)
-    if result.returncode != 0:
-        print(f"{path.stem}: refused: {result.stderr.splitlines()[-1][:200]}")
-        return None if result.returncode == 2 else False
-    row = [f"{sum(os.times()[2:4]) - start:.1f} s to generate"]
-    stated = dict(re.findall(r"constexpr \w+ (\w+) = (.*);", header.read_text()))
-    if options.real == "float" and stated["needs_double"] == "true":
-        print(f"{path.stem}: refused: it needs double")
-        return None
-    pulse = float(stated["stimulus_duration_ms"]), float(stated["stimulus_amplitude_A_per_F"])
+def compare(path: Path, driver: Driver, options: argparse.Namespace) -> tuple[bool, list[str]]:
+    """Whether the model is within the bounds, and its row of the table."""
+    stated = driver.summary("--describe")
+    pulse = stated["stimulus_duration_ms"], stated["stimulus_amplitude_A_per_F"]
     end_ms = PACED_MS if pulse[1] else SPONTANEOUS_MS
-    right, seconds = reference(path, folder, pulse, end_ms)
+    right, seconds = reference(path, options.work, pulse, end_ms)
     if right.apd90_ms is None:
         end_ms *= 3
-        right, seconds = reference(path, folder, pulse, end_ms)
-    row += [
-        f"step {float(stated['longest_step_ms']):.3g} ms",
-        f"APD90 {right.apd90_ms or 0:.2f} ms",
-    ]
-    output(
-        *shlex.split(options.compiler),
-        *(f"-DREAL={options.real}", f"-I{ROOT / 'include'}", f"-I{folder}"),
-        *(HERE / "beat.cpp", "-o", program, *shlex.split(options.libraries)),
-    )
+        right, seconds = reference(path, options.work, pulse, end_ms)
+    expected = {"apd90_ms": right.apd90_ms or math.nan}
+    if right.peak_calcium > 0:
+        expected["peak_cai_mM"] = right.peak_calcium
+    row = [f"step {stated['longest_step_ms']:.3g} ms", f"APD90 {expected['apd90_ms']:.2f} ms"]
+    # The summary has a pacemaker's last whole beat, so its run ends soon after the one compared.
+    run_ms = end_ms if pulse[1] else 1.02 * right.recovered_ms
     is_right = True
     for dt_ms in options.steps:
-        output(program, dt_ms, end_ms, 1, trace_file)
-        samples = np.fromfile(trace_file).reshape(-1, 2)
-        trace = np.column_stack([dt_ms * np.arange(len(samples)), samples])
-        beat = measured(trace, pulse[1]) if np.isfinite(trace).all() else None
-        errors = beats.errors(beat, right, spontaneous=not pulse[1]) if beat else {}
-        is_right &= abs(errors.get("APD90", np.inf)) <= 0.01
-        is_right &= abs(errors.get("peak calcium", 0)) <= 0.03
+        found = driver.summary("--dt", dt_ms, "--bcl", run_ms)
+        if pulse[1] and not right.is_action_potential:
+            found["apd90_ms"] = driver.traced_beat(dt_ms, run_ms).apd90_ms
+        errors = {name: (found[name] or math.nan) / value - 1 for name, value in expected.items()}
+        is_right &= all(abs(error) <= BOUNDS[name] for name, error in errors.items())
         row.append(f"at {dt_ms} ms: " + ", ".join(f"{n} {e:+.2%}" for n, e in errors.items()))
     if options.cells:
-        ours = min(
-            float(output(program, 0.02, end_ms, options.cells, trace_file)) for _ in range(3)
-        )
-        row.append(f"a cell takes {1e3 * ours / options.cells:.2f} ms, CVODES {1e3 * seconds:.1f}")
-    trace_file.unlink()
-    print(f"{path.stem}: {'right' if is_right else 'WRONG'}; " + "; ".join(row), flush=True)
-    return is_right
+        ours = driver.seconds(options.cells, end_ms)
+        row.append(f"a cell's beat takes {1e3 * ours:.1f} ms, and with CVODES {1e3 * seconds:.1f}")
+    return is_right, row + sorted(driver.warnings)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("driver", type=Path, help="kordis-cell")
     parser.add_argument("models", type=Path, help="a folder of .cellml files")
-    parser.add_argument("work", type=Path, help="a folder for headers, programs and references")
+    parser.add_argument("work", type=Path, help="a folder for compiled models and references")
     parser.add_argument("--only", default="", help="a regular expression for the files' names")
-    parser.add_argument("--steps", type=float, nargs="+", default=[0.02, 0.01], metavar="MS")
-    parser.add_argument("--real", choices=["double", "float"], default="double")
+    parser.add_argument("--steps", type=float, nargs="+", default=[0.01, 0.02], metavar="MS")
+    parser.add_argument("--precision", choices=["double", "float"], default="double")
     parser.add_argument("--cells", type=int, help="also time a population of this size")
-    parser.add_argument(
-        "--compiler",
-        default="c++ -std=c++17 -O2 -march=native -fno-math-errno -isystem /usr/include/trilinos",
-        help="with its flags for Kokkos; the default suits Debian's",
-    )
-    parser.add_argument("--libraries", default="-ltrilinos_kokkoscore")
     options = parser.parse_args()
+    options.work.mkdir(parents=True, exist_ok=True)
     warnings.simplefilter("ignore")
     sys.setrecursionlimit(20_000)
-    paths = [p for p in sorted(options.models.glob("*.cellml")) if re.search(options.only, p.stem)]
-    results = [compare(path, options) for path in paths]
-    print(
-        f"{results.count(True)} right, {results.count(False)} wrong, {results.count(None)} refused"
-    )
-    return 1 if False in results else 0
+    counts = dict.fromkeys(["right", "WRONG", "refused"], 0)
+    for path in sorted(options.models.glob("*.cellml")):
+        if not re.search(options.only, path.stem):
+            continue
+        try:
+            is_right, row = compare(path, Driver(path, options), options)
+            verdict = "right" if is_right else "WRONG"
+        except subprocess.CalledProcessError as error:
+            verdict = "refused" if error.returncode == 2 else "WRONG"
+            row = error.stderr.splitlines()
+        counts[verdict] += 1
+        print(f"{path.stem}: {verdict}; " + "; ".join(row), flush=True)
+    print(", ".join(f"{count} {verdict.lower()}" for verdict, count in counts.items()))
+    return 1 if counts["WRONG"] else 0
 
 
 if __name__ == "__main__":

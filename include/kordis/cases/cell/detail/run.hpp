@@ -41,7 +41,10 @@ template <class Exec>
 Summary describe_model(CellChoice const& choice, ModelCatalog<Exec> const& models,
                        Reporter const& reporter) {
   auto const info = detail::choose_cells(models, choice).model.info();
-  Summary summary{{"states", info.state_names}, {"currents", info.current_names}};
+  Summary summary{{"states", info.state_names},
+                  {"currents", info.current_names},
+                  {"stimulus_duration_ms", info.stimulus_duration_ms},
+                  {"stimulus_amplitude_A_per_F", info.stimulus_amplitude_A_per_F}};
   if (info.longest_step_ms > 0) summary["longest_step_ms"] = info.longest_step_ms;
   std::vector<std::string> parameters;
   for (auto const& [name, value] : info.parameters) {
@@ -51,6 +54,8 @@ Summary describe_model(CellChoice const& choice, ModelCatalog<Exec> const& model
   reporter.note("states: " + detail::join(info.state_names));
   reporter.note("currents: " + detail::join(info.current_names));
   reporter.note("parameters: " + detail::join(parameters));
+  reporter.note(detail::text("pulse: ", info.stimulus_amplitude_A_per_F, " A/F for ",
+                             info.stimulus_duration_ms, " ms"));
   if (info.longest_step_ms > 0)
     reporter.note(detail::text("longest step: ", info.longest_step_ms, " ms"));
   return summary;
