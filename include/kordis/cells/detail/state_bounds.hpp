@@ -34,7 +34,8 @@ inline char const* impossible_value(ModelInfo const& info, StateRates const& rat
   if (!std::isfinite(value)) return "it must be finite";
   if (i == 0) return std::abs(value) > 250 ? "a voltage lies between -250 and 250 mV" : nullptr;
   if (is_concentration(info, i)) {
-    if (value < 0) return "a concentration cannot be negative";
+    // A store that empties, as ToR-ORd's junctional SR does in M cells, may overshoot a little.
+    if (value < -1e-3 * first) return "a concentration cannot be negative";
     bool const is_steady_ion = first >= 1 && !is_concentration_of(info, i, "ca");
     bool const is_far = info.state_names[i] == "Cai"
                             ? value > std::max(0.05, 300 * first)
