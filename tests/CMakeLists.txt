@@ -16,7 +16,9 @@ kordis_optimise(0 support/session.cpp support/drivers.cpp parallel/parallel_test
 
 set(test_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMP_PROC_BIND=false
     OMPI_MCA_mpi_yield_when_idle=1
-    OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+    OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+    # A driver starts in a quarter of the time without Open MPI's daemon and its search for a network.
+    OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_pml=^cm)
 
 # A SYCL kernel that aborts prints a message, and the program goes on.
 function(kordis_add_test name labels)
@@ -46,8 +48,8 @@ endforeach()
 kordis_add_test(kernels-slow slow test-kernels "[slow]")
 
 # The part of the above that every CI run also takes to the SYCL device.
-kordis_add_test_program(test-device EXCLUDE_FROM_ALL tissue/device_test.cpp cells/stepper_test.cpp fem/fem_test.cpp
-                        LINK kordis_models)
+kordis_add_test_program(test-device EXCLUDE_FROM_ALL tissue/device_test.cpp cells/stepper_test.cpp cells/stiff_test.cpp
+                        fem/fem_test.cpp LINK kordis_models)
 if(KORDIS_REQUIRE_BACK_END STREQUAL SYCL)
   kordis_add_test(device device test-device "~[slow]")
 endif()

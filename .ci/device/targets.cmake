@@ -1,7 +1,7 @@
 # Targets that only CI's device configurations have. The top-level project includes this at its end.
 
 get_target_property(ci_sources test-kernels SOURCES)
-list(TRANSFORM ci_sources PREPEND tests/)
+list(TRANSFORM ci_sources PREPEND tests/ REGEX "^[^/]")
 
 add_library(host-pointer OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/host_pointer.cpp)
 add_library(ci_dyads OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/dyads.cpp)

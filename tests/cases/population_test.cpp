@@ -25,8 +25,8 @@ TEST_CASE("A step that spoils the cell gets a warning that names one that will d
     auto const usable = (check.contains("good") ? check : check["tp06-epi"])["usable_step_ms"];
     CHECK_THAT(shell.run(command + usable.dump()).err, !Says("single cell"));
   }
-  shell.write("p.csv", "name,INa\nplain,1\nfast,8\n");
-  CHECK_THAT(shell.run("kordis-cell --model tp06-epi --dt 0.02 --population p.csv -o r.csv").err,
+  shell.write("p.csv", "name,INa\nplain,1\nfast,12\n");
+  CHECK_THAT(shell.run("kordis-cell --model tp06-epi --dt 0.05 --population p.csv -o r.csv").err,
              Says("spoils a single cell of the row 'fast'"));
 }
 
