@@ -80,7 +80,7 @@ TEST_CASE("A resume refuses a change of the past, by its key", "[restart]") {
   for (auto const& [setting, message] :
        {std::pair<std::string, std::string>("tissue.scale.IKr=0.5", "tissue.scale.IKr was the"),
         {"solver.dt_ms=0.01", "solver.dt_ms was 0.02, and is now 0.01"},
-        {"solver.precision=float", "solver.precision was"},
+        {"solver.precision=float", "solver.precision has changed"},
         {"solver.splitting=strang", "solver.splitting has changed"},
         {"modifier.scale.INa=0.5", "modifiers[0] is new"},
         {"stimulus.amplitude_A_per_F=60", "amplitude_A_per_F was the default, and is now 60"},

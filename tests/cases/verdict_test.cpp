@@ -125,6 +125,33 @@ TEST_CASE("A run says when it cannot tell", "[study]") {
   }
 }
 
+TEST_CASE("A run says when waves stay under the activation threshold", "[study]") {
+  Shell const shell;
+  // With this block the atrial wave crosses the cable, and peaks at about -4 mV.
+  shell.write("c.toml", replaced(cable, "0.2 }", "0.1 }") +
+                            "[tissue]\nmodel = 'crn98'\n[[modifier]]\nscale = { INa = 0.38 }\n");
+  auto const low = shell.run(run + "out --set checkpoint.times_ms=500", most_ranks);
+  CHECK_THAT(low.err, Says("stayed under solver.activation_threshold_mV"));
+  auto const verdict = Json::read(shell / "out/summary.json")["verdict"];
+  CHECK(verdict["conclusive"] == false);
+  CHECK(verdict["low_beat_cells"] > 90);
+  auto const branch = shell.succeed(run + "on --from out/checkpoint-500ms.kordis")["verdict"];
+  CHECK(branch["low_beat_cells"] == verdict["low_beat_cells"]);
+
+  auto const seen = shell.succeed(run + "seen --set solver.activation_threshold_mV=-30");
+  check_all_paced(seen);
+  CHECK(seen["activated_nodes"] == 121);
+  CHECK(seen["verdict"]["low_beat_cells"] == 0);
+}
+
+TEST_CASE("A run says when tissue may rest above the repolarisation threshold", "[study]") {
+  Shell const shell;
+  shell.write("c.toml", cable + "[[region]]\nbox_mm = [[6], [12]]\nparameters = { Ko = 10 }\n");
+  CHECK_THAT(shell.succeed(run + "out")["verdict"]["words"].get<std::string>(),
+             Says("may rest above solver.repolarisation_threshold_mV"));
+  check_all_paced(shell.succeed(run + "out --set solver.repolarisation_threshold_mV=-60"));
+}
+
 TEST_CASE("A branch keeps the beats before it paced", "[restart]") {
   Shell const shell;
   shell.write("c.toml", cable + "s2_ms = 400");

@@ -12,6 +12,7 @@
 #include "kordis/cases/monodomain/detail/any_tissue.hpp"
 #include "kordis/cases/monodomain/detail/domain.hpp"
 #include "kordis/cases/monodomain/detail/verdict_report.hpp"
+#include "kordis/study/detail/low_beats.hpp"
 
 namespace kordis::detail {
 
@@ -26,12 +27,23 @@ class CasePacing {
         plan_(plan),
         tissue_(tissue),
         reporter_(reporter),
-        summary_(summary) {
+        summary_(summary),
+        low_beats_(exec, tissue.layout().owned, plan.stepping) {
     add_stimuli(labels);
   }
 
   /// Of the last pulse.
   double end_ms() const { return pacing_end_ms_; }
+
+  void look_for_low_beats() {
+    tissue_.visit([&](auto const& one) { low_beats_.look(exec_, one); });
+  }
+
+  /// At least so many cells have had a beat under the activation threshold.
+  std::int64_t low_beat_cells() const {
+    return std::max(earlier_low_beat_cells_,
+                    all_reduce(comm_, low_beats_.count(exec_), Reduction::sum));
+  }
 
   /// The pulses so far, for a checkpoint. They are judged only at the end of a run.
   cases::Summary save() {
@@ -49,7 +61,8 @@ class CasePacing {
   }
 
   /// Once the tissue has the checkpoint's state.
-  void load(cases::Summary const& saved) {
+  void load(cases::Summary const& saved, std::int64_t low_beat_cells) {
+    earlier_low_beat_cells_ = low_beat_cells;
     loaded_ms_ = tissue_.time_ms();
     earlier_ = load_pulses(saved);
     std::set<double> given_ms;
@@ -80,6 +93,9 @@ class CasePacing {
     double const now_ms = tissue_.time_ms();
     VerdictReport report{trace_rhythm(exec_, graph(), tissue_.upstrokes(), trains, now_ms),
                          tissue_.is_quiet(exec_)};
+    report.now_ms = now_ms;
+    report.cells = summary_["cells"].get<std::int64_t>();
+    report.low_beat_cells = low_beat_cells();
 
     std::vector<JudgedPulse> pulses;
     Captures elsewhere;
@@ -102,7 +118,7 @@ class CasePacing {
     }
     report.rhythm.verdict.paced_beats = count_paced_beats(pulses);
     summary_["verdict"] = report.summary();
-    if (report.rhythm.overflow_ms && !report.is_conclusive()) {
+    if (report.misses_beats() || (report.rhythm.overflow_ms && !report.is_conclusive())) {
       reporter_.warning(report.in_words());
     } else {
       reporter_.note(report.in_words());
@@ -184,9 +200,11 @@ class CasePacing {
       auto const found = known.find(start_ms);
       answers.push_back(capture_summary(found == known.end() ? std::nullopt : found->second));
     }
+    auto const unknown = std::count(answers.begin(), answers.end(), nullptr);
     reporter_.note(text("  ", plan_.stimuli[stimulus].name, ": ",
                         std::count(answers.begin(), answers.end(), true), " of ", answers.size(),
-                        " pulses captured"));
+                        " pulses captured",
+                        unknown > 0 ? text(", and ", unknown, " unknown") : ""));
     summary_["stimuli"][stimulus]["captured"] = std::move(answers);
   }
 
@@ -196,6 +214,8 @@ class CasePacing {
   AnyTissue<Exec>& tissue_;
   cases::Reporter const& reporter_;
   cases::Summary& summary_;
+  LowBeats<Exec> low_beats_;
+  std::int64_t earlier_low_beat_cells_ = 0;
   std::vector<PulseTrain<Exec>> trains_;  ///< of the stimuli, without pulses that were never given
   std::vector<std::int64_t> sites_;       ///< their checksums
   std::vector<SavedPulse> earlier_;

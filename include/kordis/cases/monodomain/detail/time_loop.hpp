@@ -47,6 +47,7 @@ class TissueRun {
     for (double const time_ms : plan.given.checkpoint.times_ms) {
       if (writes()) set_times_ms_.emplace(plan.steps_in(time_ms), time_ms);
     }
+    looks_.interval = plan.steps_in(LowBeats<Exec>::interval_ms);
     if (plan.given.solver.stop_when_quiet) {
       quiet_checks_.interval = plan.steps_in(1);
       quiet_checks_.first = plan.steps_in(pacing_.end_ms() + 1);
@@ -78,13 +79,14 @@ class TissueRun {
           std::min(tissue_.most_upstrokes(exec_) + 1, plan_.given.output.max_upstrokes);
       tissue_.visit([&](auto& one) { one.keep_upstrokes(exec_, room); });
       outputs_.observe();
+      if (step > first && looks_.has(step)) pacing_.look_for_low_beats();
       bool const finished = step >= last || (quiet_checks_.has(step) && tissue_.is_quiet(exec_));
       reporter_.progress(
           finished ? 1 : static_cast<double>(step - first) / static_cast<double>(last - first));
       if (step > first && is_checkpoint_due(finished, stops)) save(finished || stops);
       if (finished || stops) return finished;
 
-      std::int64_t next = std::min({step + at_once, last, outputs_.next_step(),
+      std::int64_t next = std::min({step + at_once, last, outputs_.next_step(), looks_.after(step),
                                     regular_.after(step), quiet_checks_.after(step)});
       if (auto const set = set_times_ms_.upper_bound(step); set != set_times_ms_.end())
         next = std::min(next, set->first);
@@ -156,6 +158,7 @@ class TissueRun {
         auto const& run = in->header().at("run");
         lines = history_lines(from, run.at("outputs"), reporter_);
         carried["pulses"] = run.at("pulses");
+        carried["low_beat_cells"] = run.value("low_beat_cells", std::int64_t{0});
       });
       for (auto const& change : start_->changes()) carried["changed"].push_back(change.path);
       if (start_->kept().contains("branched_from"))
@@ -165,7 +168,7 @@ class TissueRun {
     carried = cases::Summary::parse(broadcast(comm_, shown(carried)));
     unless_damaged([&] {
       outputs_.load(lines, resumed_, carried["changed"].get<std::set<std::string>>());
-      pacing_.load(carried["pulses"]);
+      pacing_.load(carried["pulses"], carried["low_beat_cells"].get<std::int64_t>());
     });
     summary_["started_from"] = {{"checkpoint", from.string()}, {"time_ms", loaded_ms}};
     reporter_.note(
@@ -192,12 +195,14 @@ class TissueRun {
     Path const last = folder_ / last_checkpoint_name;
     Path const file = time_ms ? folder_ / checkpoint_name(*time_ms) : last;
     auto const pulses = pacing_.save();
+    std::int64_t const low_beat_cells = pacing_.low_beat_cells();
     History const& history = outputs_.history();
     int const upstrokes = tissue_.most_upstrokes(exec_);
     cases::Summary run;
     on_root(comm_, [&] {
       run = start_->save(tissue_.steps(), upstrokes);
       run["pulses"] = pulses;
+      run["low_beat_cells"] = low_beat_cells;
       run["outputs"] = history_.save(history, is_last || time_ms.has_value());
       run["outputs"]["surface_only"] = plan_.given.output.series_surface_only;
     });
@@ -228,6 +233,7 @@ class TissueRun {
   std::map<std::int64_t, double> set_times_ms_;  ///< of checkpoints, by their steps
   Cadence regular_;
   Cadence quiet_checks_;
+  Cadence looks_;  ///< for beats under the activation threshold
   bool resumed_ = false;
 };
 

@@ -57,10 +57,16 @@ struct VerdictReport {
   Rhythm rhythm;
   bool is_quiet = false;
   std::int64_t pulses_to_come = 0;
+  double now_ms = 0;
+  std::int64_t cells = 0;
+  std::int64_t low_beat_cells = 0;  ///< that had a beat under the activation threshold
+
+  /// A few such cells lie wherever a wave dies out.
+  bool misses_beats() const { return low_beat_cells >= 10 && 100 * low_beat_cells >= cells; }
 
   bool is_conclusive() const {
     return pulses_to_come == 0 &&
-           (rhythm.verdict.outlasts_pacing || (is_quiet && !rhythm.overflow_ms));
+           (rhythm.verdict.outlasts_pacing || (is_quiet && !rhythm.overflow_ms && !misses_beats()));
   }
 
   std::string in_words() const {
@@ -73,7 +79,12 @@ struct VerdictReport {
       words += text("; the first unpaced beat arose at ", first->time_ms, " ms at ",
                     vec(first->position_mm), " mm, ", names_of(first->cause).words);
     }
-    if (rhythm.has_concealed_waves) {
+    if (misses_beats()) {
+      words += text("; at least ", low_beat_cells, " of ", cells,
+                    " cells had a beat that stayed under solver.activation_threshold_mV, so the "
+                    "maps, the captures and this verdict may miss waves. Lower it, to -30 for "
+                    "instance");
+    } else if (rhythm.has_concealed_waves) {
       words +=
           "; a wave that came out of tissue without upstrokes was taken for paced, and a lower "
           "solver.activation_threshold_mV would trace it";
@@ -99,6 +110,7 @@ struct VerdictReport {
                        {"quiet_at_end", is_quiet},
                        {"first_unpaced_beat", first},
                        {"concealed_waves", rhythm.has_concealed_waves},
+                       {"low_beat_cells", low_beat_cells},
                        {"words", in_words()}};
     if (rhythm.overflow_ms && !verdict.outlasts_pacing) {
       for (auto const* key : {"outlasts_pacing", "sustained", "extra_beats"}) all[key] = nullptr;
@@ -141,7 +153,13 @@ struct VerdictReport {
     if (is_conclusive()) return "no activity outlasts the pacing";
     std::string const words = "no activity has outlasted the pacing so far";
     if (pulses_to_come > 0) return words;
-    return words + "; the tissue is not yet quiet, so the run cannot tell whether any will";
+    if (is_quiet) return "no activity is seen to outlast the pacing";
+    constexpr double long_beat_ms = 600;
+    bool const is_stuck = now_ms - rhythm.verdict.last_upstroke_ms > long_beat_ms;
+    return words + "; the tissue is not yet quiet, so the run cannot tell whether any will" +
+           (is_stuck ? ". No cell has fired for long, so some may rest above "
+                       "solver.repolarisation_threshold_mV; if so, raise that"
+                     : "");
   }
 };
 
