@@ -129,6 +129,39 @@ TEST_CASE("A CellML file that cannot be loaded says why, and what to install",
   CHECK(shell.cached("draft") == 0);
 }
 
+TEST_CASE("A factor on ICaL scales all that passes a CellML file's channel", "[drivers][cellml]") {
+  Loading const shell;
+  if (!shell.has_myokit()) return;
+  // The leak is split into two equal currents, and is halved only if both are.
+  auto model = replaced(model_text("passive.cellml"), "<ci>i_leak</ci><ci>pulse</ci>",
+                        "<ci>i_leak</ci><ci>i_CaK</ci><ci>pulse</ci>");
+  model = replaced(model, R"(<variable name="i_total")",
+                   R"(<variable name="i_CaK" units="nA"/><variable name="i_total")");
+  model = replaced(model, "<!-- i_leak = g * (U - E) -->",
+                   "<apply><eq/><ci>i_CaK</ci><apply><times/><ci>g</ci>"
+                   "<apply><minus/><ci>U</ci><ci>E</ci></apply></apply></apply>");
+  shell.write("m.cellml", replaced(model, "i_leak", "I_Ca"));
+  shell.write("d.csv", "drug,current,ic50\na,Cav1.2,2\n");
+  auto const halved = Near(passive_mV(10), 0.004);
+
+  std::string const cell = with_tools + "kordis-cell --model m.cellml --bcl 100 ";
+  CHECK(shell.succeed(cell + "--scale ICaL=0.5")["rest_mV"] == halved);
+  CHECK(shell.succeed(cell + "--drug-table d.csv --drug a --dose 2")["rest_mV"] == halved);
+  shell.fail(cell + "--scale ICaL=0.5 --scale I_Ca=0.5", 2, "are one current");
+
+  shell.write("p.csv", "ICaL,ICaL_ic50,drug,dose\n0.5,,,\n,2,,2\n,,a,2\n");
+  shell.succeed(cell + "--population p.csv --drug-table d.csv -o r.csv");
+  auto const rests = csv_column(shell / "r.csv", "rest_mV");
+  REQUIRE(rests.size() == 3);
+  for (double const rest : rests) CHECK(rest == halved);
+
+  for (std::string const place : {"", "box_mm=[[-1,-1,-1],[3,3,3]]"}) {
+    shell.write("c.toml", tissue_case("m.cellml", "[[modifier]]\nscale={ICaL=0.5}\n" + place));
+    shell.succeed(with_tools + "kordis-monodomain c.toml -o out");
+    CHECK(csv_column(shell / "out/probes.csv", "p").back() == halved);
+  }
+}
+
 TEST_CASE("Imports count as content, and line ends and comments do not",
           "[drivers][cellml][slow]") {
   Loading const shell;

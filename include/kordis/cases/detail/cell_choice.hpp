@@ -1,12 +1,14 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "kordis/cases/cell_choice.hpp"
 #include "kordis/cases/report.hpp"
 #include "kordis/cells/catalog.hpp"
+#include "kordis/cells/detail/current_names.hpp"
 #include "kordis/cells/detail/state_bounds.hpp"
 #include "kordis/core/detail/linkage.hpp"
 #include "kordis/io/detail/input_file.hpp"
@@ -33,15 +35,21 @@ struct ChosenCells {
   CellOptions options;
 };
 
+/// Factors under any spelling of their currents, as the model spells them. Refuses an unknown name.
+KORDIS_ONCE std::map<std::string, double> factors_in_model(
+    std::map<std::string, double> const& given, std::string const& model, ModelInfo const& info);
+
 /// Checks every name, and reads the saved state.
 template <class Exec>
 ChosenCells<Exec> choose_cells(ModelCatalog<Exec> const& catalog, cases::CellChoice const& choice) {
   ChosenCells<Exec> chosen{
       catalog.find(choice.model),
       {static_cast<CellMethod>(index_of("method", choice.method, cell_method_names)),
-       choice.lookup_tables, choice.current_factors}};
+       choice.lookup_tables}};
   for (auto const& [name, value] : choice.parameters) chosen.model.set_parameter(name, value);
-  chosen.model.currents({}, choice.current_factors);
+  chosen.options.current_factors =
+      factors_in_model(choice.current_factors, chosen.model.name(), chosen.model.info());
+  chosen.model.currents({}, chosen.options.current_factors);
   if (!choice.initial_state.empty()) {
     chosen.options.initial_state =
         read_cell_state(choice.initial_state, chosen.model.name(), chosen.model.info(),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -74,6 +75,23 @@ KORDIS_ONCE std::vector<double> read_cell_state(Path const& path, std::string co
   }
   with_context(path.string(), [&] { require_possible_state(info, rates, state); });
   return state;
+}
+
+KORDIS_ONCE std::map<std::string, double> factors_in_model(
+    std::map<std::string, double> const& given, std::string const& model, ModelInfo const& info) {
+  std::map<std::string, double> factors;
+  std::map<std::string, std::string> spellings;
+  for (auto const& [name, factor] : given) {
+    if (!scale_by_name(name, factor, model, info.current_names, factors))
+      throw InputError(unknown_name("current", name, info.current_names));
+    require_not_negative("the factor on " + name, factor);
+    // A region's factor replaces the tissue's only under the same name.
+    auto const& first =
+        spellings.emplace(spelling_among(info.current_names, name), name).first->second;
+    if (lowercase(first) != lowercase(name))
+      throw InputError(text(first, " and ", name, " are one current; spell it in one way"));
+  }
+  return factors;
 }
 
 }  // namespace kordis::detail

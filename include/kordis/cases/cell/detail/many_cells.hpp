@@ -64,6 +64,18 @@ class ManyCells {
           file, setting_.info.current_names,
           {setting_.info.parameters, job_.keep, drugs ? &*drugs : nullptr, job_.drug, job_.dose});
     });
+    scale_whole_channels();
+  }
+
+  void scale_whole_channels() {
+    for (auto const& [name, values] : std::exchange(table_.factors, {})) {
+      for (auto const& current :
+           currents_scaled_by(name, setting_.cells.model.name(), setting_.info.current_names)) {
+        auto& factors = table_.factors[current];
+        factors.resize(values.size(), 1);
+        for (std::size_t row = 0; row < values.size(); ++row) factors[row] *= values[row];
+      }
+    }
   }
 
   void require_room_for_traces(TraceColumns const& columns) const {

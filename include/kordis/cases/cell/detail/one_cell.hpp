@@ -54,7 +54,8 @@ class OneCell {
         fit_to_model(setting_.drugs->factors(job_.drug, dose), info_.current_names, lacking);
     setting_.warn_of_lacking(lacking);
     for (auto const& [name, share] : shares)
-      cells_.options.current_factors.emplace(name, 1).first->second *= share;
+      scale_by_name(name, share, cells_.model.name(), info_.current_names,
+                    cells_.options.current_factors);
     summary_["drug"] = {{"name", job_.drug}, {"dose", dose}, {"factors", shares}};
   }
 

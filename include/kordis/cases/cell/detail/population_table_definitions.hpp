@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "kordis/cases/cell/detail/population_table.hpp"
+#include "kordis/cells/detail/current_names.hpp"
 #include "kordis/cells/drug_block.hpp"
 #include "kordis/io/detail/table/table.hpp"
 
@@ -17,7 +18,8 @@ namespace kordis::detail {
 /// The titles that a population's columns may have.
 class PopulationTitles {
  public:
-  PopulationTitles(std::vector<std::string> const& currents, PopulationSetting const& setting) {
+  PopulationTitles(std::vector<std::string> const& currents, PopulationSetting const& setting)
+      : currents_(currents) {
     for (auto const& current : currents)
       known_.insert(known_.end(), {current, current + "_ic50", current + "_hill"});
     for (auto const& [name, value] : setting.parameters) {
@@ -36,11 +38,7 @@ class PopulationTitles {
     return title;
   }
 
-  bool has(std::string const& title) const {
-    return std::any_of(
-        known_.begin(), known_.end(),
-        [lower = lowercase(joined(title))](auto const& one) { return lowercase(one) == lower; });
-  }
+  bool has(std::string const& title) const { return is_known(title) || !of_current(title).empty(); }
 
   bool keeps(std::string const& title) const {
     return std::count(kept_.begin(), kept_.end(), lowercase(joined(title))) > 0;
@@ -48,7 +46,8 @@ class PopulationTitles {
 
   /// Our spelling of a title. Throws if it is none of ours.
   std::string spelling(std::string const& title) const {
-    if (has(title)) return known_[index_of("column", joined(title), known_)];
+    if (is_known(title)) return known_[index_of("column", joined(title), known_)];
+    if (has(title)) return of_current(title);
     std::string const message = unknown_name("column", joined(title), known_);
     throw InputError(message.substr(0, message.rfind(" Known: ")) +
                      " --describe lists the currents and parameters, and --keep copies any other "
@@ -67,7 +66,23 @@ class PopulationTitles {
   }
 
  private:
+  bool is_known(std::string const& title) const {
+    return std::any_of(
+        known_.begin(), known_.end(),
+        [lower = lowercase(joined(title))](auto const& one) { return lowercase(one) == lower; });
+  }
+
+  /// Our spelling of a title that has another name for one of the currents, or nothing.
+  std::string of_current(std::string const& title) const {
+    std::string const name = lowercase(joined(title));
+    std::size_t const last = std::min(name.rfind('_'), name.size());
+    std::size_t const end = is_one_of(name.substr(last), "_ic50 _hill") ? last : name.size();
+    std::string const current = spelling_among(currents_, name.substr(0, end));
+    return current.empty() ? current : current + name.substr(end);
+  }
+
   std::vector<std::string> known_{"name", "id", "cell", "label", "drug", "dose"};
+  std::vector<std::string> currents_;
   std::vector<std::string> kept_;
 };
 

@@ -53,6 +53,7 @@ class CellModifiers {
     std::set<std::string> known;
     for (auto const& kind : cells) {
       auto const& model = models_.emplace_back(kind.model.info());
+      names_.push_back(kind.model.name());
       known.insert(model.current_names.begin(), model.current_names.end());
     }
     for (auto const& modifier : plan.modifiers) {
@@ -143,10 +144,8 @@ class CellModifiers {
  private:
   FactorsByName in_model(std::size_t modifier, std::size_t kind) const {
     FactorsByName own;
-    for (auto const& [name, factor] : factors_[modifier]) {
-      auto const current = spelling_among(models_[kind].current_names, name);
-      if (!current.empty()) own.try_emplace(current, 1).first->second *= factor;
-    }
+    for (auto const& [name, factor] : factors_[modifier])
+      scale_by_name(name, factor, names_[kind], models_[kind].current_names, own);
     return own;
   }
 
@@ -182,6 +181,7 @@ class CellModifiers {
 
   CasePlan const& plan_;
   std::vector<ModelInfo> models_;
+  std::vector<std::string> names_;      ///< of the models
   std::vector<FactorsByName> factors_;  ///< of each modifier
 };
 
