@@ -4,6 +4,7 @@
 #include "Buffer.hpp"
 #include "Cancelling.hpp"
 #include "Chain.hpp"
+#include "Ions.hpp"
 #include "Loop.hpp"
 #include "OneWay.hpp"
 #include "Pacemaker.hpp"
@@ -66,6 +67,18 @@ void keeps_plain_rates() {
   }
 }
 
+void scales_the_parts_of_a_current() {
+  kordis::CurrentValues<Ions> const factors{1, 1, 0.5, 2};  // i_Na, i_swap, i_CaL and i_K
+  auto const cell = kordis::evaluate_cell(Ions(), {-80, 1, 1}, 0, &factors);
+  auto const rate = [&](char const* name) {
+    return cell.derivatives[checks::index_of(Ions::state_names, name)];
+  };
+  near("a current of two parts", cell.currents[2], 0.5 * -0.9);
+  near("dV/dt", rate("V"), 0.14 + 0.1 + 0.5 * 0.9 - 2 * 0.9);
+  near("the bulk's flux", rate("Cai"), -0.2 + 0.5 * 0.36);
+  near("the subspace's flux", rate("Ca_sub"), 0.5 * 0.54 - 2 * 0.5);
+}
+
 void beats_alone() {
   static_assert(Pacemaker::stimulus_amplitude_A_per_F == 0);
   Cell<Pacemaker> cell(0.02);
@@ -102,6 +115,7 @@ int main() {
   check<Quiet>("cell without a pulse", 36.008);
   keeps_sums();
   keeps_plain_rates();
+  scales_the_parts_of_a_current();
   beats_alone();
   rounds_towards_zero();
   return checks::failures == 0 ? 0 : 1;

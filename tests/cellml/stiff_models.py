@@ -110,6 +110,26 @@ MODELS: dict[str, tuple[dict[str, float], str]] = {
         dot(Ca_i) = if(clock > 40.0001 and clock < 40.0101, 1, 0) in [mM]
         """,
     ),
+    # dV/dt adds up a total for each ion, and the fluxes read the parts of a current.
+    "Ions": (
+        {"Ca_i": 1, "Ca_sub": 1},
+        """
+        dot(V) = -(i_Na_all + i_Ca_all + i_K + i_stim) in [mV]
+        i_Na_all = i_Na + 3 * i_swap
+        i_Ca_all = i_CaL_bulk + i_CaL_sub - 2 * i_swap
+        i_CaL = i_CaL_bulk + i_CaL_sub
+        i_K = i_K_bulk + i_K_sub
+        i_Na = 0.001 * (V - 60)
+        i_swap = -0.1 * Ca_i
+        i_CaL_bulk = 0.002 * (V - 100)
+        i_CaL_sub = 0.003 * (V - 100)
+        i_K_bulk = 0.04 * (V + 90)
+        i_K_sub = 0.05 * (V + 90)
+        i_stim = if(time >= 10 and time < 11, -50, 0)
+        dot(Ca_i) = 2 * i_swap - i_CaL_bulk in [mM]
+        dot(Ca_sub) = -i_CaL_sub - i_K_sub
+        """,
+    ),
     "Pacemaker": ({"w": 0}, excitable(0.5)),
     "Quiet": ({"V": -65.98, "w": -0.6243}, excitable(0)),
     "Weak": ({"V": -65.98, "w": -0.6243}, excitable(0, pulse=1)),

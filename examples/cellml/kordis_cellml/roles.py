@@ -1,6 +1,7 @@
 """Finds the variables that are the voltage, the calcium, the stimulus and the currents."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 
 from .algebra import PRODUCTS, factors
@@ -80,6 +81,12 @@ def find_calcium(source: Source, choice: str | None) -> Variable | None:
     return found
 
 
+def _is_plain_sum(variable: Variable) -> bool:
+    if variable.initial is not None or variable.definition is None:
+        return False
+    return {node.op for node in walk([variable.definition])} == {"+", "variable"}
+
+
 class VoltageEquation:
     """The variables that are added up to make dV/dt."""
 
@@ -108,20 +115,67 @@ class VoltageEquation:
         return self._origin(found)
 
     def find_currents(self, stimulus: Variable | None, choices: list[str]) -> dict[Node, str]:
-        """The variable that each current's factor multiplies, and whose name the current has."""
+        """The variables that the currents' factors multiply, each with its current's name."""
         if choices:
             terms = [named(self._source, name, "--current", state=False) for name in choices]
         else:
-            terms = self._current_terms(stimulus)
+            terms = self._without_totals(self._current_terms(stimulus))
+        # Fluxes often read the parts of a current, or what it is a multiple of, and not itself.
+        # So those are what is scaled, unless something else in dV/dt uses them.
+        uses = {term.name: self._uses(term) for term in terms}
         currents = {}
         for term in terms:
-            others = set().union(*(self._uses(other) for other in terms if other is not term))
-            # A current is often a multiple of a flux, which then has to be scaled along with it.
-            inner = term
-            while (flux := self._multiple_of(inner)) and flux.node not in others:
-                inner = flux
-            currents[inner.node] = term.name
+            others = set().union(*(used for name, used in uses.items() if name != term.name))
+            parts = self._parts(term)
+            beside = [others.union(*(self._uses(o) for o in parts if o is not p)) for p in parts]
+            if any(part.node in used for part, used in zip(parts, beside, strict=True)):
+                parts, beside = [term], [others]
+            for inner, used in zip(parts, beside, strict=True):
+                while (flux := self._multiple_of(inner)) and flux.node not in used:
+                    inner = flux
+                currents[inner.node] = term.name
         return currents
+
+    def _without_totals(self, terms: list[Variable]) -> list[Variable]:
+        """Opens the totals of each ion, which give themselves away by sharing a pump or exchanger.
+
+        Their parts are joined again where the file adds some up, as those of two compartments.
+        """
+        parts = {term.name: self._parts(term) for term in terms}
+        counts = Counter(part.name for found in parts.values() for part in found)
+        totals = {name for name, found in parts.items() if any(counts[p.name] > 1 for p in found)}
+        owners = {part.name: part for name in totals for part in parts[name]}
+        free = set(owners)
+        variables = self._source.variables.values() if totals else ()
+        sums = [v for v in variables if _is_plain_sum(v) and v.name not in totals - free]
+        for whole in sorted(sums, key=lambda v: len(self._parts(v))):
+            names = {part.name for part in self._parts(whole)}
+            if names <= free:
+                free -= names
+                owners |= dict.fromkeys(names, whole)
+        opened = [
+            [owners[p.name] for p in parts[t.name]] if t.name in totals else [t] for t in terms
+        ]
+        return list({current.name: current for found in opened for current in found}.values())
+
+    def _parts(self, variable: Variable) -> list[Variable]:
+        """The currents of which it is just a weighted sum, opened in the same way; or itself."""
+
+        def addends(node: Node) -> list[Node]:
+            if node.op in ("+", "-"):
+                return [addend for arg in node.args for addend in addends(arg)]
+            weighted = self._weighted(node) if node.op in PRODUCTS else None
+            return addends(weighted) if weighted else [node]
+
+        definition = self._source.definition(variable.node)
+        if definition.op not in ("+", "-"):  # a sum within a product may be a driving force
+            return [variable]
+        nodes = addends(definition)
+        found = [self._source.variables[node.name] for node in nodes if node.op == "variable"]
+        are_currents = all(v.initial is None and self._depends_on_states(v) for v in found)
+        if len(found) < len(nodes) or not are_currents:
+            return [variable]
+        return list({part.name: part for v in found for part in self._parts(v)}.values())
 
     def _current_terms(self, stimulus: Variable | None) -> list[Variable]:
         def holds_stimulus(variable: Variable) -> bool:

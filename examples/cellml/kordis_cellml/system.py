@@ -159,10 +159,10 @@ def build(source: Source, options: Options) -> System:
                 f"the rate of {state.name} depends on time other than through the stimulus, "
                 "which is not supported"
             )
-    outward = {
-        scales[node].name: apply("*", negate(weights[node]), inline(source.definition(node)))
-        for node in currents
-    }
+    outward: dict[str, Node] = {}
+    for node, scale in scales.items():
+        part = apply("*", negate(weights[node]), inline(source.definition(node)))
+        outward[scale.name] = apply("+", outward.get(scale.name, ZERO), part)
     used = set(walk([*(state.rate for state in states), *outward.values()]))
     parameters = {node: value for node, value in source.parameters.items() if node in used}
     return System(source.name, states, outward, parameters, *_pulse(pulse, ms, source, options))
