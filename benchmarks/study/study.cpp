@@ -90,10 +90,6 @@ void add_study_benchmarks() {
     cubes.size_mm = 1;
     return [=] { add_fibrosis(Exec(), mesh.points, mesh.tets, unused_ids, marks, cubes, labels); };
   });
-  add_on_heart("cable_spacings", 0, [](MeshViews<Exec> const& mesh) {
-    auto const fiber = detail::rows_to_device(Exec(), "fiber", std::vector<Point>{{1, 2, 3}});
-    return [=] { cable_spacings(Exec(), {}, mesh.points, mesh.tets, fiber); };
-  });
   add_verdict();
   add_tracing();
 }

@@ -156,6 +156,26 @@ TEST_CASE("An electrode on a node reads what one between nodes does", "[study]")
   CHECK_THAT(warnings(shell), Says("the electrode on and 1 more touch tissue"));
 }
 
+TEST_CASE("Tuning says how velocities vary, and when a wave lives on leaks", "[study]") {
+  Shell const shell;
+  auto mesh = rough_slab({12, 12, 1}, 0.5, 1);
+  for (auto& p : mesh.points) p[0] *= 1 + p[0] / 12;
+  save_mesh(shell / "bar.vtu", mesh);
+  shell.write("c.toml", bar);
+  auto const graded = run(shell, {"solver.end_ms=0.1", "solver.dt_ms=0.1",
+                                  "tissue.velocity_mm_per_ms=0.2"})["tuning"][0];
+  CHECK(graded["fastest_mm_per_ms"][0].number() > 1.03 * graded["slowest_mm_per_ms"][0].number());
+  CHECK_THAT(content_of(shell / "out.txt"), Says("in single places"));
+  CHECK_THAT(warnings(shell), !Says("leaks"));
+
+  shell.write("c.toml", cable);
+  auto const oblique = run(shell, {"mesh.box_mm=[4,4,1]", "mesh.spacing_mm=0.5",
+                                   "solver.end_ms=0.1", "mesh.fiber=[1,-1,0]", "probes.a=[1]",
+                                   "probes.b=[2]", "tissue.velocity_mm_per_ms=[0.6,0.39]"});
+  CHECK(oblique["tuning"][0]["reached_mm_per_ms"][1] == Approx(0.39).epsilon(0.002));
+  CHECK_THAT(warnings(shell), Says("runs mostly on current that this mesh leaks"));
+}
+
 TEST_CASE("A mesh with no room for a wave says that its velocities are not checked", "[study]") {
   Shell const shell;
   save_mesh(shell / "bar.vtu", kordis::make_slab({2, 2, 2}, 0.5));

@@ -65,6 +65,21 @@ std::vector<Point> points_of(GridBlock const& block) {
   return points;
 }
 
+/// The mean of a function over a ball, by the midpoint rule.
+template <class Function>
+double mean_in_ball(Point const& centre, double radius_mm, Function const& function) {
+  constexpr int n = 24;
+  double sum = 0;
+  int count = 0;
+  for (int i = 0; i < n * n * n; ++i) {
+    auto const at = [&](int stride) { return radius_mm * (2 * (i / stride % n) + 1 - n) / n; };
+    if (std::hypot(at(1), at(n), at(n * n)) > radius_mm) continue;
+    sum += function(Point{centre[0] + at(1), centre[1] + at(n), centre[2] + at(n * n)});
+    ++count;
+  }
+  return sum / count;
+}
+
 LeadFieldOptions with_radius(double radius_mm) {
   LeadFieldOptions options;
   options.electrode_radius_mm = radius_mm;
@@ -86,17 +101,20 @@ TEMPLATE_TEST_CASE("A uniform current's potential is exact wherever the electrod
       electrode[d] = (size[d] + 2) * static_cast<double>(random()) * 0x1p-32 - 1;
   }
   for (auto const& electrode : electrodes) {
-    auto const across = [&](int axis) {
-      return section_potential(axis, 0, electrode) - section_potential(axis, size[axis], electrode);
-    };
-    double const exact = bath_factor * (0.2 * across(0) + 0.1 * across(1));
+    double const radius_mm = 0.1;
+    double const exact = mean_in_ball(electrode, radius_mm, [](Point const& p) {
+      auto const across = [&](int axis) {
+        return section_potential(axis, 0, p) - section_potential(axis, size[axis], p);
+      };
+      return bath_factor * (0.2 * across(0) + 0.1 * across(1));
+    });
     auto const voltage = [](Point const& p) { return p[0] - 3; };
-    auto const small = with_radius(1e-3);
+    auto const small = with_radius(radius_mm);
     INFO(detail::vec(electrode));
     CHECK(potential(on_tets<TestType>(mesh, {1, 1, 0}, electrode, small), mesh.points, voltage) ==
           Approx(exact).epsilon(0.003).margin(1e-4));
     CHECK(potential(on_grid(block, {1, 1, 0}, electrode, small), points_of(block), voltage) ==
-          Approx(exact).epsilon(0.01).margin(1e-4));
+          Approx(exact).epsilon(0.003).margin(1e-4));
   }
 }
 
@@ -109,26 +127,15 @@ TEST_CASE("A front one element thick gives the potential of two charged plates",
            (section_potential(0, 3.5, electrode) - section_potential(0, 3, electrode));
   };
   for (Point const electrode : {Point{3, 2, 3}, {3.4, 1.75, 3}, {3.5, 2, 1}, {9, 1, 1}}) {
-    auto const small = with_radius(0.01);
-    CHECK(potential(on_tets(mesh, {1, 0, 0}, electrode, small), mesh.points, voltage) ==
-          Approx(exact(electrode)).epsilon(0.02));
-    CHECK(potential(on_grid(block, {1, 0, 0}, electrode, small), points_of(block), voltage) ==
-          Approx(exact(electrode)).epsilon(0.03));
+    for (double const radius_mm : {0.1, 1.0}) {
+      INFO(detail::vec(electrode) << ", radius " << radius_mm);
+      auto const ball = with_radius(radius_mm);
+      auto const right = Approx(mean_in_ball(electrode, radius_mm, exact)).epsilon(0.005);
+      CHECK(potential(on_tets(mesh, {1, 0, 0}, electrode, ball), mesh.points, voltage) == right);
+      CHECK(potential(on_grid(block, {1, 0, 0}, electrode, ball), points_of(block), voltage) ==
+            right);
+    }
   }
-  // A larger electrode reads the mean of that over its ball.
-  Point const centre{2.8, 1.75, 3};
-  double sum = 0;
-  int count = 0;
-  for (int i = 0; i < 40 * 40 * 40; ++i) {
-    auto const at = [&](int stride) { return (i / stride % 40 - 19.5) / 20; };
-    if (std::hypot(at(1), at(40), at(1600)) > 1) continue;
-    sum += exact({centre[0] + at(1), centre[1] + at(40), centre[2] + at(1600)});
-    ++count;
-  }
-  CHECK(potential(on_tets(mesh, {1, 0, 0}, centre, {}), mesh.points, voltage) ==
-        Approx(sum / count).epsilon(0.003));
-  CHECK(potential(on_grid(block, {1, 0, 0}, centre, {}), points_of(block), voltage) ==
-        Approx(sum / count).epsilon(0.003));
 }
 
 TEST_CASE("A line counts as 1 mm^2, and a resting one is silent", "[study]") {

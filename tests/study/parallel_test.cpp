@@ -59,10 +59,12 @@ TEST_CASE("Places, scar and tuning on tets are those of one rank", "[parallel]")
     add_fibrosis(exec, mesh.points, mesh.tets, views.upload<int>(ids),
                  select_all(exec, mesh.points, mesh.tets).elements, dense_fibrosis(), labels);
     remove_cells_in_scar(exec, mesh.tets, mesh.partition, labels, cells);
-    auto const spacings = cable_spacings(exec, comm, mesh.points, mesh.tets,
-                                         views.upload(std::vector<Point>{{1, 2, 3}}));
-    auto const tuned =
-        tune_velocities(exec, comm, spacings, driver::models().find("ms03"), {}, {4, 3, 3});
+    TuningOptions long_steps;
+    long_steps.stepping.dt_ms = 0.1;
+    auto const tuned = tune_velocities(
+        exec, mesh.points, mesh.tets, mesh.partition, views.upload(std::vector<Point>{{1, 2, 3}}),
+        views.upload(std::vector<Point>()), views.upload<int>(std::vector<int>()),
+        driver::models().find("ms03"), {}, {4, 3, 3}, long_steps);
     return std::pair(by_point(mesh.partition, cells, tagged.points), tuned.sigma_S_per_m);
   };
   auto const [alone, sigma_alone] = study({});

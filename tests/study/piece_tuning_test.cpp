@@ -126,8 +126,11 @@ TEMPLATE_TEST_CASE("Each marked part of a mesh is tuned to its own spacing", "[s
   auto is_coarse = is_fine;
   for (int& mark : is_coarse) mark = 1 - mark;
   auto const in_cable = [](double spacing_mm) {
-    return tune_velocities(Exec(), {}, CableSpacings{spacing_mm}, driver::models().find("ms03"), {},
-                           {0.3, 0.3, 0.3}, quick())
+    TissueBox line;
+    line.size_mm = {30, 0, 0};
+    line.spacing_mm = spacing_mm;
+    return tune_velocities(Exec(), {}, line, driver::models().find("ms03"), {}, {0.3, 0.3, 0.3},
+                           quick())
         .sigma_S_per_m[0];
   };
   auto const in_part = [&](auto const& marks) {

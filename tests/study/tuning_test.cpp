@@ -1,4 +1,3 @@
-#include "kordis/mesh/generate.hpp"
 #include "kordis/study/velocity_tuning.hpp"
 #include "kordis/study/verdict.hpp"
 #include "kordis/tissue/finite_differences.hpp"
@@ -6,31 +5,6 @@
 #include "support/views.hpp"
 
 using namespace kordis;
-
-TEMPLATE_TEST_CASE("Bricks cut into tets err as cables of their sides do", "[study]", Plain,
-                   FloatRight, Strided) {
-  // Along the axes their stiffness is that of centred differences, for any diffusivities.
-  auto mesh = make_slab({3, 2, 2}, 1);
-  for (auto& p : mesh.points) p = {0.5 * p[0], 0.25 * p[1], p[2]};
-  TestType views;
-  auto const points = views.upload(mesh.points);
-  auto const tets = views.template upload<typename TestType::Index>(mesh.tets);
-  auto const measure = [&](std::vector<Point> const& fiber, Point const& sheet) {
-    return cable_spacings(Exec(), Communicator(), points, tets, views.upload(fiber),
-                          views.upload(std::vector{sheet}));
-  };
-  auto const error = [](Point const& found, std::vector<double> const& right) {
-    return largest_difference({found.begin(), found.end()}, right);
-  };
-  auto const aligned = measure({{0, 0, 2}}, {1, 0, 1});
-  CHECK(aligned.edge_mm == Near(0.5, 1e-14));
-  CHECK(error(aligned.for_diffusivities({5, 2, 1}), {1, 0.5, 0.25}) < 1e-14);
-  // At 45 degrees to sides a and b, with equal diffusivities, its square is (a^2 + b^2) / 4.
-  auto const oblique = measure(std::vector<Point>(mesh.tets.size(), {1, 1, 0}), {0, 0, 1});
-  double const spacing = std::sqrt((0.25 + 0.0625) / 4);
-  CHECK(error(oblique.for_diffusivities({1, 1, 1}), {spacing, 1, spacing}) < 1e-14);
-  CHECK_THROWS_WITH(measure(std::vector<Point>(2), {}), Says("'fiber'"));
-}
 
 TEST_CASE("A tuned cable has its velocity, and is judged to follow its pacing", "[study]") {
   Exec const exec;
@@ -41,13 +15,12 @@ TEST_CASE("A tuned cable has its velocity, and is judged to follow its pacing", 
   TuningOptions options;
   options.scheme = "fd";
   options.stepping.dt_ms = 0.1;
-  auto const tune = [&](auto const& mesh, double velocity) {
-    return tune_velocities(exec, {}, mesh, model, {}, {velocity, velocity, velocity}, options);
+  auto const tune = [&](double velocity) {
+    return tune_velocities(exec, {}, cable, model, {}, {velocity, velocity, velocity}, options);
   };
-  auto const tuned = tune(cable, 0.6);
+  auto const tuned = tune(0.6);
   CHECK(tuned.spacing_mm == Point{0.5, 0.5, 0.5});
-  CHECK(tune(CableSpacings{0.5}, 0.6).sigma_S_per_m == tuned.sigma_S_per_m);
-  CHECK_THROWS_WITH(tune(cable, -1), Says("each velocity must be positive"));
+  CHECK_THROWS_WITH(tune(-1), Says("each velocity must be positive"));
 
   GridBlock const block(cable.size_mm, cable.spacing_mm);
   HelixDiffusivity const diffusivity({tuned.sigma_S_per_m}, cable.fiber);

@@ -7,10 +7,6 @@ template TunedConductivities detail::tune_in_pieces(detail::DefaultExec const&, 
                                                     CellOptions const&, Point const&,
                                                     TuningOptions const&);
 template TunedConductivities tune_velocities(detail::DefaultExec const&, Communicator const&,
-                                             CableSpacings const&, NamedModel<> const&,
-                                             CellOptions const&, Point const&,
-                                             TuningOptions const&);
-template TunedConductivities tune_velocities(detail::DefaultExec const&, Communicator const&,
                                              TissueBox const&, NamedModel<> const&,
                                              CellOptions const&, Point const&,
                                              TuningOptions const&);

@@ -16,7 +16,8 @@ namespace kordis {
 struct LeadFieldOptions {
   double bath_S_per_m = 0.2;  ///< the bath's conductivity
   /// The electrode reads the mean potential in a ball of this radius. If the ball holds no tissue,
-  /// that is the potential at its centre.
+  /// that is the potential at its centre. A radius below about a tenth of an element counts as
+  /// that.
   double electrode_radius_mm = 1;
 };
 

@@ -5,16 +5,11 @@
 
 #include "kordis/cells/catalog.hpp"
 #include "kordis/solvers/linear_solver.hpp"
-#include "kordis/study/cable_spacings.hpp"
 #include "kordis/tissue/conductivity.hpp"
 #include "kordis/tissue/fem_crank_nicolson.hpp"
 #include "kordis/tissue/monodomain.hpp"
 
 namespace kordis {
-
-/// Past this ratio of velocities, irregular tets leak more across the fibers than a cable can show.
-/// It does not limit tuning on the mesh itself.
-inline constexpr double most_tunable_anisotropy = 2.2;
 
 /// How the tissue will be run, all of which changes the velocity of a wave, and how to tune it.
 struct TuningOptions {
@@ -55,7 +50,7 @@ struct TunedConductivities {
 };
 
 /// Finds the conductivities that give plane waves these velocities on a mesh of tets, by running
-/// waves in up to twelve pieces of it. Collective. The ranks share out the pieces, and the answer
+/// waves in up to 24 pieces of it. Collective. The ranks share out the pieces, and the answer
 /// does not depend on how many they are.
 ///
 /// \param exec               where the views are, and the trials run
@@ -77,24 +72,6 @@ TunedConductivities tune_velocities(Exec const& exec, Points const& points, Tets
                                     Vectors const& sheet, Marks const& marks,
                                     NamedModel<Exec> const& model, CellOptions const& cells,
                                     Point const& velocity_mm_per_ms,
-                                    TuningOptions const& options = {});
-
-/// An estimate of the same from cables that err as the mesh does. It is quicker, but nothing checks
-/// it on the mesh. Collective, and all ranks get one answer.
-///
-/// \param exec               where the trials run
-/// \param comm               the ranks
-/// \param mesh               from `cable_spacings`
-/// \param model              of the cells
-/// \param cells              their method, scalings and state
-/// \param velocity_mm_per_ms along fiber, sheet and normal; equal ones get equal conductivities
-/// \param options            the scheme and the time step
-/// \return conductivities whose trial waves are within 0.2% of the velocities
-/// \throws InputError on all ranks for a bad option, or if no conductivity gives a velocity
-template <class Exec>
-TunedConductivities tune_velocities(Exec const& exec, Communicator const& comm,
-                                    CableSpacings const& mesh, NamedModel<Exec> const& model,
-                                    CellOptions const& cells, Point const& velocity_mm_per_ms,
                                     TuningOptions const& options = {});
 
 /// The same for a box, in pieces of its lattice. It is a grid if it is flat or the scheme is "fd".

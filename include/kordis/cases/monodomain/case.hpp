@@ -171,8 +171,8 @@ struct MonodomainCase {
 
   /// The ECG.
   struct Ecg {
-    double bath_S_per_m = 0.2;         ///< the conductivity around the tissue
-    double electrode_radius_mm = 0.5;  ///< an electrode reads the mean potential in such a ball
+    double bath_S_per_m = 0.2;       ///< the conductivity around the tissue
+    double electrode_radius_mm = 1;  ///< an electrode reads the mean potential in such a ball
   };
 
   /// What is recorded. Intervals are rounded to whole steps.

@@ -81,10 +81,6 @@ KORDIS_STUDY_INSTANCE void remove_cells_in_scar(
 KORDIS_STUDY_INSTANCE void remove_cells_in_scar(
     detail::usual::Exec, GridBlock const&, detail::usual::Labels, detail::usual::Labels);
 
-KORDIS_STUDY_INSTANCE CableSpacings cable_spacings(
-    detail::usual::Exec, Communicator const&, detail::usual::Points, detail::usual::Tets,
-    detail::usual::Points, detail::usual::Points);
-
 namespace detail {
 
 KORDIS_STUDY_INSTANCE Diffusion<DefaultExec, double> make_diffusion<double>(

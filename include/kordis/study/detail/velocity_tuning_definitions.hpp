@@ -85,19 +85,6 @@ TunedConductivities tune_in_pieces(Exec const& exec, Communicator const& comm,
   return tuner.result(groups);
 }
 
-/// The spacings of the cables that stand in for a mesh.
-inline Point cable_spacings_for(CableSpacings const& mesh, Point const& sigma) {
-  Point spacings = mesh.for_diffusivities(vec(sigma));
-  Point const isotropic = mesh.for_diffusivities({1, 1, 1});
-  for (int k = 0; k < 3; ++k) {
-    // Across the fibers, irregular tets gain less from the faster direction than the leading order
-    // says. This is a fit to plane waves on Delaunay meshes, which only this estimate needs.
-    double const contrast = std::log(*std::max_element(sigma.begin(), sigma.end()) / sigma[k]);
-    spacings[k] = std::max(spacings[k], isotropic[k] * std::exp(-0.24 * contrast * contrast));
-  }
-  return spacings;
-}
-
 /// The directions of a box at a few heights, or at one if they do not turn.
 inline std::vector<MaterialAxes> frames_in(TissueBox const& box) {
   double const turn = box.fiber_turn_deg_per_mm * box.size_mm[2] * pi / 180;
@@ -165,35 +152,6 @@ TunedConductivities tune_velocities(Exec const& exec, Points const& points, Tets
 
 template <class Exec>
 TunedConductivities tune_velocities(Exec const& exec, Communicator const& comm,
-                                    CableSpacings const& mesh, NamedModel<Exec> const& model,
-                                    CellOptions const& cells, Point const& velocity_mm_per_ms,
-                                    TuningOptions const& options) {
-  using namespace detail;
-  require_positive("the mesh's spacing", mesh.edge_mm);
-  VelocityTuner<Exec> tuner(exec, comm, model, cells, velocity_mm_per_ms, options);
-  // The moments are those of linear elements.
-  auto const moments =
-      tuner.scheme().has(SchemeTraits::cells_are_tets) ? CableSpacings{mesh.edge_mm} : mesh;
-  auto groups = group_axes(velocity_mm_per_ms);
-  for (int round = 0; round < 5; ++round) {
-    Point const before = tuner.sigma();
-    Point const spacings = cable_spacings_for(moments, before);
-    for (auto& group : groups) {
-      double sum = 0;
-      for (int const k : group.axes) sum += spacings[k];
-      double const spacing_mm = sum / static_cast<double>(group.axes.size());
-      group.tracks = {tuner.cable(group.axes.front(), spacing_mm, tuner.scheme())};
-      group.is_of_mesh = false;
-    }
-    if (round == 0) tuner.guess(groups);
-    tuner.tune(groups, lattice_tolerance);
-    if (tuner.sigma() == before) break;
-  }
-  return tuner.result(groups);
-}
-
-template <class Exec>
-TunedConductivities tune_velocities(Exec const& exec, Communicator const& comm,
                                     TissueBox const& box, NamedModel<Exec> const& model,
                                     CellOptions const& cells, Point const& velocity_mm_per_ms,
                                     TuningOptions const& options) {
@@ -207,6 +165,8 @@ TunedConductivities tune_velocities(Exec const& exec, Communicator const& comm,
   }
   VelocityTuner<Exec> tuner(exec, comm, model, cells, velocity_mm_per_ms, options);
   bool const on_tets = !tuner.scheme().uses_grid(box.size_mm);
+  // On a grid, explicit linear elements are finite differences.
+  auto const scheme = on_tets ? tuner.scheme() : scheme_named(tuner.scheme().in_cable);
   auto groups = group_axes(velocity_mm_per_ms, stand_alone);
   for (auto& group : groups) {
     int const first = group.axes.front();
@@ -216,8 +176,7 @@ TunedConductivities tune_velocities(Exec const& exec, Communicator const& comm,
         auto const spacing_mm = spacing_along(box, frame.along[k]);
         if (!spacing_mm) continue;
         group.tracks.push_back(lattice_track(frame, k, tuner.usable_spacing_mm(k, *spacing_mm),
-                                             tuner.feet_mm(), tuner.scheme(), on_tets,
-                                             box.size_mm));
+                                             tuner.feet_mm(), scheme, on_tets, box.size_mm));
       }
     }
     group.is_of_mesh = !group.tracks.empty();
@@ -234,10 +193,6 @@ extern template TunedConductivities detail::tune_in_pieces(Kokkos::DefaultExecut
                                                            detail::TetSource const&,
                                                            NamedModel<> const&, CellOptions const&,
                                                            Point const&, TuningOptions const&);
-extern template TunedConductivities tune_velocities(Kokkos::DefaultExecutionSpace const&,
-                                                    Communicator const&, CableSpacings const&,
-                                                    NamedModel<> const&, CellOptions const&,
-                                                    Point const&, TuningOptions const&);
 extern template TunedConductivities tune_velocities(Kokkos::DefaultExecutionSpace const&,
                                                     Communicator const&, TissueBox const&,
                                                     NamedModel<> const&, CellOptions const&,

@@ -33,6 +33,7 @@ typename AnyTissue<Exec>::Sampler ecg_sampler(Exec const& exec, CasePlan const& 
   options.electrode_radius_mm = plan.given.ecg.electrode_radius_mm;
   auto const field = domain.take_lead_field();
   LongWork work(comm, reporter, "finding the electrodes' lead fields");
+  constexpr double radius_in_spacings = 1.5;  // a smaller ball tells nodes from the gaps between
   std::vector<std::string> unresolved;
   double coarsest_mm = 0;
   auto const write_field = [&](std::int64_t k, Array<double, Exec> const& weights) {
@@ -43,7 +44,7 @@ typename AnyTissue<Exec>::Sampler ecg_sampler(Exec const& exec, CasePlan const& 
       spacing_mm = spacing_at_electrode(exec, tissue.layout().positions, vec(position));
     });
     spacing_mm = all_reduce(comm, spacing_mm, Reduction::max);
-    if (spacing_mm > 1.25 * options.electrode_radius_mm) {
+    if (radius_in_spacings * spacing_mm > options.electrode_radius_mm) {
       unresolved.push_back(electrodes[k].name);
       coarsest_mm = std::max(coarsest_mm, spacing_mm);
     }
@@ -56,7 +57,7 @@ typename AnyTissue<Exec>::Sampler ecg_sampler(Exec const& exec, CasePlan const& 
              unresolved.size() > 1 ? text(" and ", unresolved.size() - 1, " more") : "", " touch",
              unresolved.size() > 1 ? "" : "es", " tissue whose nodes are ", coarsest_mm,
              " mm apart, so peaks there depend on where the nodes are. Refine the "
-             "mesh, or raise ecg.electrode_radius_mm to that"));
+             "mesh, or raise ecg.electrode_radius_mm to twice that"));
   }
   return sampler;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <cmath>
 #include <string>
 #include <vector>
@@ -18,10 +18,31 @@ inline std::string rounded_velocities(Point const& velocities) {
   return "(" + join(words) + ") mm/ms";
 }
 
+/// What is worth a warning, as a share of a velocity.
+inline constexpr double notable_miss = 0.03;
+
+inline std::string reached_in_words(TunedConductivities const& tuned) {
+  std::string words = "plane waves reach " + rounded_velocities(tuned.reached_mm_per_ms);
+  for (int k = 0; k < 3; ++k) {
+    double const spread = tuned.fastest_mm_per_ms[k] - tuned.slowest_mm_per_ms[k];
+    if (!(spread > notable_miss * tuned.reached_mm_per_ms[k])) continue;
+    return text(words, " on average, and from ", rounded_velocities(tuned.slowest_mm_per_ms),
+                " to ", rounded_velocities(tuned.fastest_mm_per_ms), " in single places");
+  }
+  return words;
+}
+
+/// Whether a direction has less than a third of its real share of the largest conductivity.
+inline bool lives_on_leaks(TunedConductivities const& tuned, int axis) {
+  auto const share = [&](Point const& sigma) {
+    return sigma[axis] / *std::max_element(sigma.begin(), sigma.end());
+  };
+  return 3 * share(tuned.sigma_S_per_m) < share(tuned.real_sigma_S_per_m);
+}
+
 inline void warn_of_missed_velocities(CasePlan const& plan, CasePlan::Conduction const& conduction,
                                       TunedConductivities const& tuned,
                                       cases::Reporter const& reporter) {
-  constexpr double worth_a_warning = 0.03;
   constexpr double uneven = 0.15;
   auto const& wanted = conduction.given();
   std::vector<std::string> said;
@@ -38,13 +59,17 @@ inline void warn_of_missed_velocities(CasePlan const& plan, CasePlan::Conduction
       reporter.warning(conduction.at.name() + ": " + words);
     };
     auto const rounded = [](double v) { return std::round(1000 * v) / 1000; };
-    if (std::abs(reached / wanted[k] - 1) > worth_a_warning) {
+    if (std::abs(reached / wanted[k] - 1) > notable_miss) {
       say(text("no conductivity gives ", wanted[k], " mm/ms on this mesh, and the run has ",
                rounded(reached), " mm/ms in its place. Refine the mesh to reach it"));
     } else if (slowest < (1 - uneven) * reached || fastest > (1 + uneven) * reached) {
       say(text(wanted[k], " mm/ms holds only on average: from place to place plane waves ",
                slowest > 0 ? text("run at ", rounded(slowest), " to ") : "block, or run at up to ",
                rounded(fastest), " mm/ms. A finer or more even mesh narrows that"));
+    } else if (lives_on_leaks(tuned, k)) {
+      say(text("the wave of ", wanted[k],
+               " mm/ms runs mostly on current that this mesh leaks from the fast direction. Over a "
+               "long way it may be faster than the trials were. Refine the mesh"));
     }
   }
   // In a flat box, it is a direction that no wave can take.
@@ -85,8 +110,7 @@ void tune_conductions(Exec const& /*exec*/, Communicator const& comm, CasePlan& 
                                  {"fastest_mm_per_ms", tuned.fastest_mm_per_ms},
                                  {"real_sigma_S_per_m", tuned.real_sigma_S_per_m}});
     reporter.note(text("tuned the conductivities of ", conduction.region, " to ",
-                       vec(tuned.sigma_S_per_m), " S/m; plane waves reach ",
-                       rounded_velocities(tuned.reached_mm_per_ms)));
+                       vec(tuned.sigma_S_per_m), " S/m; ", reached_in_words(tuned)));
     warn_of_missed_velocities(plan, conduction, tuned, reporter);
   }
 }

@@ -9,8 +9,10 @@
 #include <unordered_map>
 #include <vector>
 
+#include "kordis/core/detail/sums.hpp"
 #include "kordis/core/random.hpp"
-#include "kordis/study/cable_spacings.hpp"
+#include "kordis/fem/detail/incidence.hpp"
+#include "kordis/parallel/detail/collectives.hpp"
 #include "kordis/study/detail/tuning/track.hpp"
 
 namespace kordis::detail {
@@ -51,6 +53,13 @@ struct TetSource {
   double marked_volume;  ///< the same
   bool has_one_frame;    ///< one fiber and one sheet everywhere
 };
+
+/// A view has a row for each tet, one for all, or none.
+template <class Vectors>
+KORDIS_INLINE Vec3<double> direction_in(Vectors const& view, std::int64_t element) {
+  if (length(view) == 0) return {};
+  return load_row<double>(view, length(view) == 1 ? 0 : element);
+}
 
 /// The caller's views, as kernels read them.
 template <class Exec, class Points, class Tets, class Vectors, class Marks>

@@ -92,11 +92,18 @@ class BarLayer {
   static constexpr double fewest_units = 9;
   static constexpr double elements_across = 10;
 
-  /// A survey reaches this far from the site, so that a bar can move off an edge of the mesh.
-  static double reach_mm(double unit_mm) { return 0.9 * units_long * unit_mm; }
+  /// A slow wave lives partly on what leaks from the fast direction. That differs from layer to
+  /// layer of a wall, and the wave needs a longer run until the fastest layer leads it. Where the
+  /// fibers turn, no wave runs straight for so long.
+  static double units_along(int axis, Point const& feet_mm, bool has_one_frame) {
+    if (!has_one_frame) return units_long;
+    return units_long * std::sqrt(std::max(widening(feet_mm, axis, (axis + 1) % 3),
+                                           widening(feet_mm, axis, (axis + 2) % 3)));
+  }
 
-  BarLayer(Site const& site, std::vector<LooseTet> const& survey, double volume_each)
-      : site_(site) {
+  BarLayer(Site const& site, std::vector<LooseTet> const& survey, double volume_each,
+           bool has_one_frame)
+      : site_(site), has_one_frame_(has_one_frame) {
     for (auto const& tet : survey)
       samples_.push_back({tet.centre(), std::max(tet.volume(), volume_each)});
   }
@@ -106,15 +113,19 @@ class BarLayer {
   std::optional<Course> lay(int axis, Point const& feet_mm) const {
     auto const& middle = site_.tets.front();
     auto const axes = site_.axes();
-    for (int other = 0; other < 3; ++other) {
-      Course course{{middle.centre(), {axes.along[0], axes.along[1], axes.along[2]}, {}},
-                    axis,
-                    site_.spacing_mm(),
-                    0};
-      std::swap(course.bar.along[axis], course.bar.along[(axis + other) % 3]);
-      if (!settle(course, feet_mm[axis])) continue;
-      finish(course, feet_mm);
-      return course;
+    // The fiber leaves its place last.
+    for (int const other : {axis, axis == 1 ? 2 : 1, axis == 0 ? 2 : 0}) {
+      // A bar that may move is drawn into thick tissue, which is not typical of the site.
+      for (bool const may_move : {false, true}) {
+        Course course{{middle.centre(), {axes.along[0], axes.along[1], axes.along[2]}, {}},
+                      axis,
+                      site_.spacing_mm(),
+                      0};
+        std::swap(course.bar.along[axis], course.bar.along[other]);
+        if (!settle(course, feet_mm, may_move)) continue;
+        finish(course, feet_mm);
+        return course;
+      }
     }
     return std::nullopt;
   }
@@ -163,8 +174,8 @@ class BarLayer {
             *std::min_element(quarters.begin(), quarters.end()) / volume};
   }
 
-  /// Moves the bar into the tissue, turns it along the walls, and shortens it to fit.
-  bool settle(Course& course, double foot_mm) const {
+  /// Slides or moves the bar into the tissue, turns it along the walls, and shortens it to fit.
+  bool settle(Course& course, Point const& feet_mm, bool may_move) const {
     constexpr int moves = 3;
     constexpr int turns = 4;
     constexpr int shortenings = 3;
@@ -174,26 +185,33 @@ class BarLayer {
     bool is_turned = false;
     Content content;
     for (int pass = 0; pass < moves + turns + shortenings; ++pass) {
-      if (pass <= moves + turns) size(course, foot_mm);
+      if (pass <= moves + turns) size(course, feet_mm);
       content = content_of(course);
       if (content.length_mm == 0) return false;
-      bar.centre = content.centre;
+      bool const sticks_out = content.length_mm < 0.93 * course.length_mm();
+      if (may_move) {
+        bar.centre = content.centre;
+      } else if (sticks_out) {
+        bar.centre += dot(content.centre - bar.centre, bar.along[axis]) * bar.along[axis];
+      }
       if (pass < moves) continue;
       if (pass < moves + turns) {
         is_turned = is_turned || norm(content.trend - bar.along[axis]) > least_turn;
         if (is_turned) turn(bar, axis, normalized(content.trend));
-      } else if (content.length_mm < 0.93 * course.length_mm()) {
+      } else if (sticks_out) {
         bar.half_mm[axis] = content.length_mm / 2;
       }
     }
     return course.length_mm() >= fewest_units * course.unit_mm && content.least_share > 0.16;
   }
 
-  void size(Course& course, double foot_mm) const {
+  void size(Course& course, Point const& feet_mm) const {
+    double const foot_mm = feet_mm[course.axis];
     auto& bar = course.bar;
     course.unit_mm = track_unit_mm(site_.extent_mm(bar.along[course.axis]), foot_mm);
     for (int k = 0; k < 3; ++k) {
-      double const units = k == course.axis ? units_long : elements_across;
+      double const units =
+          k == course.axis ? units_along(k, feet_mm, has_one_frame_) : elements_across;
       bar.half_mm[k] = units * track_unit_mm(site_.extent_mm(bar.along[k]), foot_mm) / 2;
     }
   }
@@ -207,12 +225,13 @@ class BarLayer {
     if (has_stairs)
       half_length_mm = std::min(half_length_mm, (fewest_units + 1) * course.unit_mm / 2);
     half_length_mm += course.unit_mm / 4;  // to hold the ends of a mesh that it just fits
+    course.run_in_mm = course.length_mm() - (units_long - 2) * course.unit_mm;
     for (int k = 0; k < 3; ++k) {
       if (k == course.axis) continue;
       double const wider = widening(feet_mm, course.axis, k);
       course.timed_mm[k] = elements_across * site_.extent_mm(bar.along[k]) / 2;
-      bar.half_mm[k] =
-          course.timed_mm[k] * (has_stairs ? wider * std::min(wider * wider, 2.5) : wider);
+      bar.half_mm[k] = course.timed_mm[k] *
+                       (has_stairs ? wider * std::min(wider * wider, 2.5) : std::min(wider, 2.0));
     }
   }
 
@@ -224,11 +243,12 @@ class BarLayer {
   }
 
   Site const& site_;
+  bool has_one_frame_;
   std::vector<Sample> samples_;
 };
 
 inline std::vector<Site> sites_for(std::vector<LooseTet> const& sample, TetSource const& source) {
-  constexpr double most = 12;
+  constexpr double most = 24;
   constexpr double even = 1.1;  // the ratio of their spacings
   // Pieces that mostly overlap would tell nothing new.
   double const bar_volume = BarLayer::units_long * std::pow(BarLayer::elements_across, 2) *
@@ -243,7 +263,7 @@ inline std::vector<Site> sites_for(std::vector<LooseTet> const& sample, TetSourc
   // A lattice is the same everywhere, and has most room in its middle.
   bool const is_lattice =
       std::all_of(sites.begin(), sites.end(), [](auto const& site) { return site.is_lattice(); });
-  std::size_t const enough = is_lattice ? 1 : std::min<std::size_t>(sites.size(), 4);
+  std::size_t const enough = is_lattice ? 1 : std::min<std::size_t>(sites.size(), 6);
   sites.clear();
   add_sites(sample, enough, sites);
   return sites;
@@ -264,7 +284,7 @@ struct PieceChoice {
 /// Collective, and the same on all ranks. The sites are spread evenly over the marked volume.
 inline PieceChoice choose_pieces(Communicator const& comm, TetSource const& source,
                                  Point const& feet_mm, std::function<void()> const& tick) {
-  constexpr double samples = 1000;
+  constexpr double samples = 2000;
   auto const sample = collect_tets(comm, source, {false, {}, source.marked_volume / samples}, 0);
   double const spacing_mm = broadcast(comm, std::vector{Site{sample}.spacing_mm()}).front();
   std::vector<Site> sites;
@@ -273,10 +293,13 @@ inline PieceChoice choose_pieces(Communicator const& comm, TetSource const& sour
     sites = sites_for(sample, source);
     for (auto const& site : sites) {
       auto const axes = site.axes();
-      double unit_mm = 0;
-      for (int k = 0; k < 3; ++k)
-        unit_mm = std::max(unit_mm, track_unit_mm(site.extent_mm(axes.along[k]), feet_mm[k]));
-      double const reach = BarLayer::reach_mm(unit_mm);
+      // So far that a bar can move off an edge of the mesh.
+      double reach = 0;
+      for (int k = 0; k < 3; ++k) {
+        double const unit_mm = track_unit_mm(site.extent_mm(axes.along[k]), feet_mm[k]);
+        reach = std::max(reach,
+                         0.9 * BarLayer::units_along(k, feet_mm, source.has_one_frame) * unit_mm);
+      }
       Bar const around{site.tets.front().centre(),
                        {axes.along[0], axes.along[1], axes.along[2]},
                        {reach, reach, reach}};
@@ -290,7 +313,7 @@ inline PieceChoice choose_pieces(Communicator const& comm, TetSource const& sour
   for (std::size_t s = 0; s < surveys.size(); ++s) {
     auto const survey = collect_tets(comm, source, surveys[s], 0);
     on_root(comm, [&] {
-      BarLayer const layer(sites[s], survey, surveys[s].volume_each);
+      BarLayer const layer(sites[s], survey, surveys[s].volume_each, source.has_one_frame);
       for (int axis = 0; axis < 3; ++axis) {
         if (auto const course = layer.lay(axis, feet_mm))
           pieces.push_back({*course, static_cast<int>(s), layer.is_true(*course)});

@@ -37,10 +37,11 @@ struct Bar {
 /// What every rank knows of a track.
 struct Course {
   Bar bar;
-  int axis;             ///< of the bar, along which the wave runs
-  double spacing_mm;    ///< of the elements
-  double unit_mm;       ///< over which a wave forgets what lies behind it; see `track_unit_mm`
-  Point timed_mm = {};  ///< the wave is timed this far to each side of the bar's middle
+  int axis;              ///< of the bar, along which the wave runs
+  double spacing_mm;     ///< of the elements
+  double unit_mm;        ///< over which a wave forgets what lies behind it; see `track_unit_mm`
+  Point timed_mm = {};   ///< the wave is timed this far to each side of the bar's middle
+  double run_in_mm = 0;  ///< and no nearer than this to the start
 
   double length_mm() const { return 2 * bar.half_mm[axis]; }
   double from_start_mm(Vec3<double> const& p) const {
@@ -55,7 +56,7 @@ struct Course {
       if (k != axis && std::abs(bar.place_of(p)[k]) > timed_mm[k]) return -1;
     }
     // An end of the bar speeds the wave up for about two units.
-    double const first = std::max(0.26 * length_mm(), 3 * unit_mm);
+    double const first = std::max({0.26 * length_mm(), 3 * unit_mm, run_in_mm});
     double const last = length_mm() - std::max(0.14 * length_mm(), 2 * unit_mm);
     if (at_mm < first || at_mm > last) return -1;
     return at_mm < (first + last) / 2 ? 0 : 1;
