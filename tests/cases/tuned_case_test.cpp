@@ -159,7 +159,7 @@ TEST_CASE("An electrode on a node reads what one between nodes does", "[study]")
 TEST_CASE("Tuning says how velocities vary, and when a wave lives on leaks", "[study]") {
   Shell const shell;
   auto mesh = rough_slab({12, 12, 1}, 0.5, 1);
-  for (auto& p : mesh.points) p[0] *= 1 + p[0] / 12;
+  for (auto& p : mesh.points) p[0] *= 1 + p[0] / 4;
   save_mesh(shell / "bar.vtu", mesh);
   shell.write("c.toml", bar);
   auto const graded = run(shell, {"solver.end_ms=0.1", "solver.dt_ms=0.1",
@@ -171,8 +171,8 @@ TEST_CASE("Tuning says how velocities vary, and when a wave lives on leaks", "[s
   shell.write("c.toml", cable);
   auto const oblique = run(shell, {"mesh.box_mm=[4,4,1]", "mesh.spacing_mm=0.5",
                                    "solver.end_ms=0.1", "mesh.fiber=[1,-1,0]", "probes.a=[1]",
-                                   "probes.b=[2]", "tissue.velocity_mm_per_ms=[0.6,0.39]"});
-  CHECK(oblique["tuning"][0]["reached_mm_per_ms"][1] == Approx(0.39).epsilon(0.002));
+                                   "probes.b=[2]", "tissue.velocity_mm_per_ms=[0.6,0.365]"});
+  CHECK(oblique["tuning"][0]["reached_mm_per_ms"][1] == Approx(0.365).epsilon(0.002));
   CHECK_THAT(warnings(shell), Says("runs mostly on current that this mesh leaks"));
 }
 

@@ -108,7 +108,7 @@ class CaseRecord {
       return name + " names a file whose content has changed";
     // A file gives the precision as a word, and the record has a flag.
     bool const has_no_words = begins_with(before, "#") || begins_with(now, "#") ||
-                              change.path == "solver.single_precision";
+                              change.path == "solver.precision";
     if (has_no_words) return name + " has changed";
     return text(name, " was ", before, ", and is now ", now);
   }

@@ -237,7 +237,8 @@ class VelocityTuner {
       auto const found = run(groups[g].tracks, known.size(), count, wanted_, options);
       known.insert(known.end(), found.begin(), found.end());
     }
-    return std::accumulate(known.data(), known.data() + count, 0.0) / static_cast<double>(count);
+    auto const end = known.begin() + static_cast<std::ptrdiff_t>(count);
+    return std::accumulate(known.begin(), end, 0.0) / static_cast<double>(count);
   }
 
   std::vector<double> run(std::vector<Track> const& tracks, std::size_t first, std::size_t last,
