@@ -107,8 +107,8 @@ class CaseRecord {
     if (begins_with(before, file_code) && begins_with(now, file_code))
       return name + " names a file whose content has changed";
     // A file gives the precision as a word, and the record has a flag.
-    bool const has_no_words = begins_with(before, "#") || begins_with(now, "#") ||
-                              change.path == "solver.precision";
+    bool const has_no_words =
+        begins_with(before, "#") || begins_with(now, "#") || change.path == "solver.precision";
     if (has_no_words) return name + " has changed";
     return text(name, " was ", before, ", and is now ", now);
   }
