@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "kordis/cells/options.hpp"
 #include "kordis/cells/pacing.hpp"
 
 namespace kordis {
