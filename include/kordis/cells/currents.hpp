@@ -9,6 +9,8 @@ namespace kordis {
 
 /// The currents of many cells, in double and without tables. The views may have any layout.
 ///
+/// \param exec     where the views are
+/// \param model    of all the cells
 /// \param states   (n, states), in the order of `state_names`, and so with the voltage first
 /// \param factors  (n, currents), on each current of each cell
 /// \param currents (n, currents), written, in A/F and in the order of `current_names`

@@ -38,7 +38,11 @@ struct StepCheck {
 /// exact beat. A step that short is good, and a longer one is tried itself. So most checks take
 /// two action potentials of one cell. A trial ends at APD90, or after 1 s, or 3 s without a pulse.
 ///
-/// \param cells the method, the factors on currents and the initial state
+/// \param exec    where the trials run
+/// \param model   of the cell
+/// \param cells   the method, the factors on currents and the initial state
+/// \param dt_ms   the step to judge
+/// \param options the pulse
 /// \throws InputError for a step that is not positive, or options that do not fit the model
 ///
 /// Not collective. Waits for the device.
