@@ -67,10 +67,10 @@ class NamedModel {
   }
 
   /// \cond
-  static NamedModel from_erased(std::string name,
+  static NamedModel from_erased(std::string const& name,
                                 std::shared_ptr<detail::ErasedModel<Exec> const> model) {
     NamedModel named;
-    named.name_ = std::move(name);
+    named.name_ = name;
     named.model_ = std::move(model);
     return named;
   }

@@ -42,7 +42,7 @@ struct StepCheck {
 /// \param model   of the cell
 /// \param cells   the method, the factors on currents and the initial state
 /// \param dt_ms   the step to judge
-/// \param options the pulse
+/// \param options the pulse and the tolerances
 /// \throws InputError for a step that is not positive, or options that do not fit the model
 ///
 /// Not collective. Waits for the device.

@@ -92,7 +92,7 @@ inline double widening(Point const& velocities, int axis, int side) {
 /// eikonal equation with diffusion still gives: the mean of grad T . M grad T is 1, where M holds
 /// the squared velocities. By Hill's lemma that mean is the fitted gradient times M times the mean
 /// gradient, in which the jitter of single nodes has averaged out.
-struct Stretch {
+struct TimedStretch {
   std::vector<std::int32_t> nodes;
   std::vector<Vec3<double>> places;   ///< in the bar's axes, from their own mean
   std::vector<Vec3<double>> weights;  ///< of the times, in the mean gradient
@@ -162,8 +162,8 @@ class StretchBuilder {
   }
 
   /// `places` are where the nodes' times are taken.
-  std::array<Stretch, 2> take(std::vector<Point> const& places, int corners) const {
-    std::array<Stretch, 2> stretches;
+  std::array<TimedStretch, 2> take(std::vector<Point> const& places, int corners) const {
+    std::array<TimedStretch, 2> stretches;
     for (int k = 0; k < 2; ++k) {
       for (std::size_t v = 0; v < places.size(); ++v) {
         auto const& sum = sums_[k][v];
@@ -187,10 +187,10 @@ class StretchBuilder {
 struct Track {
   Course course;
   SchemeTraits scheme;
-  TetMesh mesh = {};                      ///< empty for a grid
-  Point grid_mm = {};                     ///< its sides
-  std::vector<std::int32_t> voxels = {};  ///< `no_tissue` outside the bar
-  std::array<Stretch, 2> stretches = {};  ///< which have no nodes on ranks that do not run it
+  TetMesh mesh = {};                           ///< empty for a grid
+  Point grid_mm = {};                          ///< its sides
+  std::vector<std::int32_t> voxels = {};       ///< `no_tissue` outside the bar
+  std::array<TimedStretch, 2> stretches = {};  ///< which have no nodes on ranks that do not run it
 };
 
 /// The largest connected part of these tets, with only its own points.
