@@ -68,6 +68,8 @@ int main(int argc, char** argv) {
         "--no-tables", [&] { job.cells.lookup_tables = false; },
         "Evaluate, instead of using lookup tables");
     app.add_option("--dt", job.dt_ms, "Time step in ms")->capture_default_str();
+    app.add_flag("--adaptive", job.adaptive,
+                 "A population's cells take steps of 0.2 ms while they change slowly");
 
     add_optional(app, "--beats", job.beats, "Default 1; with --steady the most, default 2000");
     app.add_option("--bcl", job.bcl_ms, "Cycle length in ms")->capture_default_str();

@@ -12,9 +12,11 @@ template Discretisation<DefaultExec> nodal_discretisation<DefaultExec>(
     DefaultExec const&, Rows<double const, 3, DefaultExec> const&, Partition const&,
     CsrMatrix<DefaultExec> const&, Array<double, DefaultExec> const&);
 template Diffusion<DefaultExec, double> make_explicit<double>(DefaultExec const&,
-                                                              Discretisation<DefaultExec> const&);
+                                                              Discretisation<DefaultExec> const&,
+                                                              MassCorrection<DefaultExec> const&);
 template Diffusion<DefaultExec, float> make_explicit<float>(DefaultExec const&,
-                                                            Discretisation<DefaultExec> const&);
+                                                            Discretisation<DefaultExec> const&,
+                                                            MassCorrection<DefaultExec> const&);
 template Diffusion<DefaultExec, double> make_implicit<double>(DefaultExec const&,
                                                               Discretisation<DefaultExec> const&,
                                                               Partition const&,

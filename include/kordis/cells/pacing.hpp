@@ -47,6 +47,9 @@ struct PacingProtocol {
   double duration_ms = 1;                ///< of each pulse
   double amplitude_A_per_F = 52;         ///< a positive one depolarises
   double dt_ms = 0.01;                   ///< the time step
+  /// Above 0, cells that change slowly take steps of up to this length, which is at most 1 ms. Such
+  /// a step ends within one call of `advance`, and the cells of a SIMD pack take it together.
+  double long_step_ms = 0;
 };
 
 /// Paces uncoupled cells and measures their beats on the device. A cell that blows up is marked,
@@ -107,6 +110,7 @@ class PacedCells {
   detail::Array<Real, Exec> stimulus_;
   int variables_ = 0;
   int calcium_column_ = -1;
+  int long_step_ = 1;  ///< in steps
   std::int64_t steps_ = 0;
 };
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kordis/cells/detail/blocks.hpp"
+#include "kordis/cells/detail/long_steps.hpp"
 
 namespace kordis {
 namespace detail {
@@ -91,6 +92,14 @@ class Population {
   virtual bool pace(Exec const& /*exec*/, detail::Pacing<Exec, Real> const& /*pacing*/) {
     return false;
   }
+
+  /// After `start`. Returns whether any cell can take such steps.
+  virtual bool allow_long_steps(Exec const& /*exec*/, double /*long_step_ms*/) { return false; }
+
+  /// The cells that are not `hot` try a long step. Until the next call, `advance` passes over those
+  /// that took it. Both must then be given all cells.
+  virtual void try_long_step(Exec const& /*exec*/, Step const& /*step*/,
+                             detail::HotBlocks const& /*hot*/) {}
   /// \endcond
 };
 

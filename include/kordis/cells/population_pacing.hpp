@@ -36,6 +36,7 @@ struct PopulationPacing {
   double sample_ms = 0.1;                    ///< between a trace's rows
   /// Gets the share of the most work that is done, every second or sooner. It may throw.
   std::function<void(double)> progress;
+  double long_step_ms = 0;  ///< as in `PacingProtocol`
 };
 
 /// What has become of one cell. One that has diverged has its history and its beats alone.

@@ -49,15 +49,7 @@ class CellStepper {
       constants_.factors.column[k] = -1;
     }
     if (!options.lookup_tables) return;
-    using Exact = detail::Pack<double, 1>;
-    auto const gate_column = [&](Exact const& decay_rate) {
-      if (detail::is_generalised(options.method)) return decay_rate;
-      return detail::gate_step<Exact>(decay_rate, substep_ms,
-                                      options.method == CellMethod::rush_larsen);
-    };
-    table_ = detail::to_device(
-        exec, "kordis::cells::table",
-        detail::tabulate<Real, detail::pack_width<Exec, Real>>(constants_.model, gate_column));
+    table_ = tabulate(exec, substep_ms);
     constants_.table = detail::device_pointer<Exec>(table_);
   }
 
@@ -136,10 +128,34 @@ class CellStepper {
     memory.factor_columns = factors_.extent_int(1);
     detail::launch_cells(exec, constants, memory, paced);
   }
+
+  /// Forward Euler's gates would not survive a long step.
+  bool allow_long_steps(Exec const& exec, double long_step_ms) {
+    if (constants_.method == CellMethod::forward_euler) return false;
+    constants_.long_dt = static_cast<Real>(long_step_ms);
+    bool const depends_on_step =
+        constants_.table != nullptr && !detail::is_generalised(constants_.method);
+    long_table_ = depends_on_step ? tabulate(exec, long_step_ms) : table_;
+    constants_.long_table =
+        constants_.table != nullptr ? detail::device_pointer<Exec>(long_table_) : nullptr;
+    return true;
+  }
   /// \endcond
 
  private:
   using FactorTable = Kokkos::View<Real**, Kokkos::LayoutLeft, typename Exec::memory_space>;
+
+  detail::Array<Real, Exec> tabulate(Exec const& exec, double step_ms) const {
+    using Exact = detail::Pack<double, 1>;
+    auto const gate_column = [&](Exact const& decay_rate) {
+      if (detail::is_generalised(constants_.method)) return decay_rate;
+      return detail::gate_step<Exact>(decay_rate, step_ms,
+                                      constants_.method == CellMethod::rush_larsen);
+    };
+    return detail::to_device(
+        exec, "kordis::cells::table",
+        detail::tabulate<Real, detail::pack_width<Exec, Real>>(constants_.model, gate_column));
+  }
 
   template <class Voltage, class States>
   void check(Voltage const& voltage, States const& states) const {
@@ -155,6 +171,7 @@ class CellStepper {
   detail::StepConstants<Model, Real> constants_;
   std::array<double, Shape::states> initial_;
   detail::Array<Real, Exec> table_;
+  detail::Array<Real, Exec> long_table_;
   FactorTable factors_;
 };
 

@@ -23,9 +23,10 @@ struct DistributedMesh {
 
 /// How much time a partition may cost.
 enum class Partitioning {
-  rough,              ///< of groups of nearby points: quick, for a job with few exchanges
-  fine,               ///< of single points
-  fine_with_clusters  ///< and each share is ordered in clusters whose tets fit in a CPU's cache
+  rough,               ///< of groups of nearby points: quick, for a job with few exchanges
+  fine,                ///< of single points
+  fine_with_clusters,  ///< and each share is ordered in clusters whose tets fit in a CPU's cache
+  scattered  ///< in several parts for each rank, so that all share the work of a moving front
 };
 
 /// Partitions a mesh that rank 0 holds, and gives each rank its share. It uses METIS if the build
@@ -47,7 +48,10 @@ DistributedMesh<Exec> distribute_mesh(Exec const& exec, Communicator const& comm
     auto const parts = detail::normalized_shares(shares, comm.size());
     auto* const choose =
         effort == Partitioning::rough ? detail::choose_rough_owners : detail::choose_owners;
-    if (comm.size() > 1) owners = choose(mesh, parts);
+    if (comm.size() > 1) {
+      owners = effort == Partitioning::scattered ? detail::scattered_owners(mesh, parts)
+                                                 : choose(mesh, parts);
+    }
     constexpr std::size_t tets_in_cache = 32768;
     auto const count = static_cast<int>(mesh.tets.size() / tets_in_cache);
     if (effort == Partitioning::fine_with_clusters && count > 1)

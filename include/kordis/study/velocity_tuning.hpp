@@ -16,7 +16,7 @@ struct TuningOptions {
   std::string scheme = "fem-explicit";       ///< or "fem-cn", "fv" or "fd"
   TissueProperties tissue = {};              ///< its conductivities are not used
   MonodomainOptions stepping = {};           ///< diffusion may take any number of substeps here
-  MassMatrix mass = MassMatrix::consistent;  ///< for "fem-cn"
+  MassMatrix mass = MassMatrix::consistent;  ///< which an explicit scheme takes as lumped
   SolverOptions solving = {};                ///< for "fem-cn"
   bool single_precision = false;             ///< runs the trials in floats, which is faster
   /// If false, and there is one fiber and one sheet everywhere, equal velocities may get unequal

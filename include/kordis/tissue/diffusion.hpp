@@ -8,6 +8,14 @@
 
 namespace kordis {
 
+/// The mass matrix of a scheme.
+enum class MassMatrix {
+  consistent,  ///< the exact integrals, for implicit steps; waves run a little fast on a coarse
+               ///< mesh
+  lumped,      ///< their row sums; waves run a little slow
+  corrected    ///< for explicit steps: lumped, with one more product that nears the consistent one
+};
+
 /// A discretised diffusion operator for `Monodomain`, from `fem_explicit`, `fem_crank_nicolson`,
 /// `finite_volumes` or `finite_differences`, or from your own matrices: see `explicit_diffusion`.
 template <class Exec, class Real = double>

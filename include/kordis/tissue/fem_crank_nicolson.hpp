@@ -8,12 +8,6 @@
 
 namespace kordis {
 
-/// The mass matrix of an implicit scheme.
-enum class MassMatrix {
-  consistent,  ///< the exact integrals; waves run a little fast on a coarse mesh
-  lumped       ///< their row sums; waves run a little slow
-};
-
 /// Collective. Linear tets with Crank-Nicolson steps, which have no stability limit.
 /// The other arguments, and the errors, are those of `fem_explicit`.
 template <class Real = double, class Exec, class Points, class Tets, class Tensor>
@@ -21,6 +15,7 @@ Diffusion<Exec, Real> fem_crank_nicolson(Exec const& exec, Points const& points,
                                          Partition const& partition, Tensor const& diffusivity,
                                          LinearSolver<Exec> const& solver,
                                          MassMatrix mass = MassMatrix::consistent) {
+  detail::require_implicit_mass(mass);
   auto const space = detail::tet_discretisation(exec, points, tets, partition, diffusivity);
   return detail::make_implicit<Real>(
       exec, space, partition,
@@ -35,9 +30,10 @@ Diffusion<Exec, Real> fem_crank_nicolson(Exec const& exec, GridBlock const& bloc
                                          Tensor const& diffusivity,
                                          LinearSolver<Exec> const& solver,
                                          MassMatrix mass = MassMatrix::consistent) {
+  detail::require_implicit_mass(mass);
   CsrMatrix<Exec> consistent;
   auto const space =
-      detail::grid_discretisation(exec, block, diffusivity, detail::at_gauss_points, consistent);
+      detail::grid_discretisation(exec, block, diffusivity, detail::at_gauss_points, &consistent);
   if (mass == MassMatrix::lumped) consistent = {};
   return detail::make_implicit<Real>(exec, space, block.partition(), consistent, solver);
 }

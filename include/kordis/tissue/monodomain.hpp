@@ -7,6 +7,7 @@
 #include "kordis/cells/population.hpp"
 #include "kordis/core/detail/views.hpp"
 #include "kordis/tissue/detail/activation.hpp"
+#include "kordis/tissue/detail/local_steps.hpp"
 #include "kordis/tissue/detail/stimuli.hpp"
 #include "kordis/tissue/diffusion.hpp"
 #include "kordis/tissue/stimulus.hpp"
@@ -32,6 +33,11 @@ struct MonodomainOptions {
   /// A cell can have a new upstroke once it is halfway from the other threshold to this one. Within
   /// 50 ms of its last it must fall further, unless it is stimulated, so a notch is no upstroke.
   double repolarisation_threshold_mV = -70;
+  /// Takes steps of `dt_ms` only near a front or a stimulus, and substeps of diffusion only where
+  /// they are needed. It conserves charge. It needs an explicit scheme and Godunov's splitting.
+  bool adaptive = false;
+  /// The step elsewhere, of at most 1 ms. It is rounded down to a count of steps from 1 to 40.
+  double long_step_ms = detail::usual_long_step_ms;
 };
 
 /// All that changes as a `Monodomain` runs, with a row for each of this rank's cells.
@@ -40,7 +46,7 @@ struct TissueState {
   /// On the device.
   using Table = Kokkos::View<double**, Kokkos::LayoutLeft, typename Exec::memory_space>;
   std::int64_t steps = 0;  ///< taken so far
-  Table voltage;           ///< one column, in mV
+  Table voltage;           ///< in mV; if adaptive, a second column has it a long step ago
   Table cells;             ///< what the population saves
   Table upstrokes;         ///< the record of activation
 };
@@ -67,7 +73,8 @@ class Monodomain {
   using Table = typename TissueState<Exec>::Table;
 
   /// Starts `cells`, with one for each unknown of `diffusion`.
-  /// \throws InputError if the step needs more substeps than `options` allow
+  /// \throws InputError if the step needs more substeps than `options` allow, or if they are
+  ///         adaptive and the scheme is not explicit
   Monodomain(Exec const& exec, Diffusion<Exec, Real> diffusion,
              std::unique_ptr<Population<Exec, Real>> cells, MonodomainOptions const& options = {});
 
@@ -84,7 +91,7 @@ class Monodomain {
 
   /// Takes `steps` steps. Allocates nothing, unless Belos solves. On one rank an explicit scheme
   /// never waits for the device, and a step is two launches, or three while a stimulus changes;
-  /// each further region and substep adds one.
+  /// each further region and substep adds one, and so do a corrected mass and adaptive steps.
   /// \throws RunError, with the place and time, if the voltage has blown up. A device may not have
   ///         got that far; then a later call throws, and at the latest the next that reads.
   void advance(Exec const& exec, std::int64_t steps = 1);
@@ -95,8 +102,13 @@ class Monodomain {
   /// The time that they cover.
   double time_ms() const { return static_cast<double>(steps_) * dt_ms_; }
 
-  /// In each step.
+  /// In each step. With adaptive steps only the stiffest cells take them, up to a power of two.
   int diffusion_substeps() const { return substeps_; }
+
+  /// How many steps a long step has; 1 unless they are adaptive. Saving the state, setting the
+  /// voltage and adding a stimulus throw an `InputError` unless `steps()` is a multiple of this.
+  /// Between such times, a cell that changes slowly reads as it will be up to a long step later.
+  int steps_in_long_step() const { return local_ ? local_->count() : 1; }
 
   /// Writes "V" in mV, or a variable of the cells such as "Cai", to a field.
   template <class Field>
@@ -165,6 +177,12 @@ class Monodomain {
   detail::CellLayout<Exec> const& layout() const { return diffusion_.scheme().layout(); }
   Values<Real> owned_voltage() const { return detail::slice(voltage_, 0, layout().owned); }
   std::int64_t add_site(Exec const& exec, Values<std::int32_t> const& cells, Pulse const& pulse);
+  void step_all(Exec const& exec);
+  void step_locally(Exec const& exec);
+  void require_whole_long_step(char const* action) const;
+  template <detail::BlockCopy Direction>
+  void copy_voltage_before(Exec const& exec, Values<std::int32_t const> const& cells,
+                           std::int64_t first_column, Table const& block) const;
   int kept(int upstroke) const;
   void require_points(std::int64_t entries) const;
   Values<double> at_points(Exec const& exec, Values<double> const& in_cells) const;
@@ -185,6 +203,7 @@ class Monodomain {
   Values<Real> voltage_;
   detail::Stimuli<Exec, Real> stimuli_;
   detail::ActivationRecorder<Exec, Real> recorder_;
+  std::unique_ptr<detail::LocalSteps<Exec, Real>> local_;  ///< null unless adaptive
   mutable bool has_thrown_ = false;
 };
 

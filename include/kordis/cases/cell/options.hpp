@@ -38,6 +38,7 @@ struct CellJob {
   std::vector<std::string> traced;   ///< the names of those cells; all by default
   std::vector<std::string> keep;     ///< a population's columns of numbers that are only copied
   std::vector<std::string> qnet_currents;  ///< those of `kordis::qnet_currents` by default
+  bool adaptive = false;  ///< a population's cells take long steps while they change slowly
 };
 
 }  // namespace kordis::cases

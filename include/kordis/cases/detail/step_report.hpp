@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kordis/cases/report.hpp"
+#include "kordis/cells/pacing.hpp"
 #include "kordis/cells/step_check.hpp"
 
 namespace kordis::detail {
@@ -39,6 +40,38 @@ inline std::string step_warning(std::string const& cell, double dt_ms, StepCheck
 
 inline cases::Summary step_summary(StepCheck const& found) {
   return {{"good", found.is_good}, {"usable_step_ms", found.usable_step_ms}};
+}
+
+/// How long steps change one beat of a cell, or nothing if they hardly do. Not collective.
+template <class Exec>
+std::string long_step_warning(Exec const& exec, NamedModel<Exec> const& model,
+                              CellOptions const& options, double dt_ms, double long_step_ms) {
+  constexpr double beat_ms = 1000;
+  auto const info = model.info();
+  auto const beat = [&](double longest_ms) {
+    PacingProtocol protocol;
+    protocol.cycle_lengths_ms = {beat_ms};
+    protocol.duration_ms = info.stimulus_duration_ms;
+    protocol.amplitude_A_per_F = info.stimulus_amplitude_A_per_F;
+    protocol.dt_ms = dt_ms;
+    protocol.long_step_ms = longest_ms;
+    PacedCells<Exec, double> cell(exec, model.population(options), protocol);
+    cell.advance(exec, std::llround(beat_ms / dt_ms));
+    auto const beats = cell.history(exec, 0).beats;
+    return beats.empty() ? Biomarkers{} : beats.front();
+  };
+  auto const fixed = beat(0);
+  auto const adaptive = beat(long_step_ms);
+  auto const differs = [](double right, double found, double share) {
+    return !std::isnan(right) && !(std::abs(found / right - 1) <= share);
+  };
+  auto const start = text("long steps of ", long_step_ms, " ms change ", model.name(), "'s ");
+  if (differs(fixed.apd90_ms, adaptive.apd90_ms, 0.01))
+    return text(start, "APD90 from ", fixed.apd90_ms, " to ", adaptive.apd90_ms, " ms");
+  if (differs(fixed.peak_cai_mM, adaptive.peak_cai_mM, 0.03))
+    return text(start, "peak calcium from ", fixed.peak_cai_mM, " to ", adaptive.peak_cai_mM,
+                " mM");
+  return {};
 }
 
 }  // namespace kordis::detail

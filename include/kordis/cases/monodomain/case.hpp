@@ -153,7 +153,7 @@ struct MonodomainCase {
     CellMethod cell_method = CellMethod::rush_larsen;  ///< of all cells
     bool lookup_tables = true;                         ///< as in `CellOptions`
     int max_diffusion_substeps = 100;                  ///< a step that needs more is refused
-    MassMatrix mass = MassMatrix::consistent;          ///< for "fem-cn"
+    MassMatrix mass = MassMatrix::consistent;          ///< which an explicit scheme takes as lumped
     std::string linear_solver = "pcg";                 ///< for "fem-cn"; see `Offerings::solver`
     double tolerance = 1e-6;                           ///< for "fem-cn", of the relative residual
     int max_iterations = 1000;                         ///< for "fem-cn"
@@ -161,6 +161,8 @@ struct MonodomainCase {
     std::vector<double> rank_shares;           ///< a relative size for each rank; empty for equal
     double activation_threshold_mV = 0;        ///< an upstroke rises through this
     double repolarisation_threshold_mV = -70;  ///< an action potential ends at this
+    bool adaptive = false;  ///< takes steps of `dt_ms` only near a front or a stimulus
+    double long_step_ms = MonodomainOptions{}.long_step_ms;  ///< and elsewhere these
   };
 
   /// A probe or an electrode.

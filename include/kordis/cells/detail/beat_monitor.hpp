@@ -33,11 +33,13 @@ struct BeatMonitor {
     rest_mV = peak_mV = trough_mV = voltage;
   }
 
-  /// The voltage went from `before` to `now` in the step that ends at `time_ms`.
-  KORDIS_INLINE void observe(double before, double now, double time_ms, double dt_ms) {
+  /// The voltage went from `before` to `now` in the step that ends at `time_ms`, and is as long as
+  /// `steps` of those by which `steepest` is measured.
+  KORDIS_INLINE void observe(double before, double now, double time_ms, double dt_ms,
+                             int steps = 1) {
     bool const is_early = time_ms - onset_ms < dome_ms;
-    if (is_early && now - before > steepest) {
-      steepest = now - before;
+    if (is_early && now - before > steepest * steps) {
+      steepest = (now - before) / steps;
       upstroke_ms = time_ms - dt_ms / 2;
     }
     if (now > peak_mV && (is_early || recovered_ms < 0)) {

@@ -118,6 +118,7 @@ struct PackMemory {
   Real const* stimulus;  ///< or null
   Real const* factors;
   std::int64_t factor_stride;
+  bool is_long = false;  ///< whether they try a long step
 };
 
 /// What a model's `rates` reads and fills in.

@@ -13,6 +13,7 @@ template <class Model, class T>
 struct Linearised {
   T rate[Shape<Model>::states];
   T slope[Shape<Model>::states];
+  bool is_gate[Shape<Model>::states] = {};
   bool is_mean[Shape<Model>::states] = {};  ///< whether the model has solved for the state
 };
 
@@ -29,7 +30,8 @@ KORDIS_INLINE bool linearise(StepConstants<Model, Real> const& constants,
   constexpr double root_epsilon = sizeof(Real) == 8 ? 1.5e-8 : 3.5e-4;
   T const stimulus = load_stimulus<Model, T>(constants, memory);
   T const voltage_nudge = 100 * root_epsilon;
-  bool is_gate[states] = {};
+  Real const dt = memory.is_long ? constants.long_dt : constants.dt;
+  auto& is_gate = out.is_gate;
 
   // The first pass evaluates at y, marked -1, and then nudges each state after the gates. Only the
   // second, which nudges the voltage, needs new voltage terms.
@@ -42,7 +44,7 @@ KORDIS_INLINE bool linearise(StepConstants<Model, Real> const& constants,
       T const kept = y[nudged];
       if (k >= 0) y[k] += k == 0 ? voltage_nudge : root_epsilon * max(abs(kept), 1e-4);
       CellEquations<Model, T, Terms> cell(y, stimulus, terms, constants.factors, memory);
-      cell.set_implicit_step(constants.dt / static_cast<Real>(stage_count(constants.method)));
+      cell.set_implicit_step(dt / static_cast<Real>(stage_count(constants.method)));
       constants.model.rates(cell);
       T const nudge = y[nudged] - kept;
       y[nudged] = kept;
@@ -66,7 +68,8 @@ KORDIS_INLINE bool linearise(StepConstants<Model, Real> const& constants,
   return true;
 }
 
-/// Returns false, having changed nothing, if a voltage is outside the table.
+/// Returns false, having changed nothing, if a voltage is outside the table or a long step is too
+/// long. Its table holds rates, and so serves any step.
 template <class T, class Terms, class Model, class Real>
 KORDIS_OUTLINED bool generalised_step(StepConstants<Model, Real> const& constants,
                                       PackMemory<Real> const& memory) {
@@ -77,18 +80,21 @@ KORDIS_OUTLINED bool generalised_step(StepConstants<Model, Real> const& constant
   load_states<Model>(memory, start);
   for (int i = 0; i < states; ++i) change[i] = 0;
   int const stages = stage_count(constants.method);
+  Real const dt = memory.is_long ? constants.long_dt : constants.dt;
   for (int left = stages; left > 0; --left) {
     for (int i = 0; i < states; ++i) y[i] = start[i] + change[i];
     Linearised<Model, T> at;
     if (!linearise<T, Terms>(constants, memory, y, at)) return false;
-    T const span = constants.dt / static_cast<Real>(left);
+    T const span = dt / static_cast<Real>(left);
     for (int i = 0; i < states; ++i) {
       if (at.is_mean[i]) {
-        change[i] += constants.dt / static_cast<Real>(stages) * at.rate[i];
+        change[i] += dt / static_cast<Real>(stages) * at.rate[i];
       } else {
         change[i] =
             span * (at.rate[i] - at.slope[i] * change[i]) / x_over_expm1(at.slope[i] * span);
       }
+      if (memory.is_long && !at.is_gate[i] && any(excess_change(i, start[i], change[i], T(dt)) > 0))
+        return false;
     }
   }
   for (int i = 0; i < states; ++i) store_sum<Model>(memory, i, start[i], change[i]);

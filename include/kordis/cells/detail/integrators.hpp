@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kordis/cells/detail/evaluation.hpp"
+#include "kordis/cells/detail/long_steps.hpp"
 #include "kordis/cells/detail/lookup_table.hpp"
 #include "kordis/cells/detail/row_terms.hpp"
 #include "kordis/cells/options.hpp"
@@ -28,6 +29,23 @@ struct StepConstants {
   CurrentFactors<Model, Real> factors;
   Real uniform_stimulus;
   int substeps = 1;
+  Real long_dt = 0;
+  Real const* long_table = nullptr;
+};
+
+/// The constants that differ between a short step and a long one.
+template <class Model, class Real>
+struct StepInUse {
+  Model const& model;
+  Real dt;
+  CellMethod method;
+  Real const* table;
+
+  KORDIS_INLINE StepInUse(StepConstants<Model, Real> const& all, bool is_long)
+      : model(all.model),
+        dt(is_long ? all.long_dt : all.dt),
+        method(all.method),
+        table(is_long ? all.long_table : all.table) {}
 };
 
 template <class Model, class T, class Real>
@@ -65,9 +83,9 @@ KORDIS_INLINE void store_sum(PackMemory<Real> const& memory, int state, T const&
 template <class Model, class T, bool Tabulated>
 using TermsFor = std::conditional_t<Tabulated, TabulatedTerms<Model, T>, DirectTerms<Model, T>>;
 
-template <class Terms, class Model, class Real, class T>
-KORDIS_INLINE Terms make_terms(StepConstants<Model, Real> const& constants, T const& voltage) {
-  if constexpr (std::is_same_v<Terms, DirectTerms<Model, T>>) {
+template <class Terms, class Constants, class T>
+KORDIS_INLINE Terms make_terms(Constants const& constants, T const& voltage) {
+  if constexpr (std::is_same_v<Terms, DirectTerms<std::decay_t<decltype(constants.model)>, T>>) {
     return Terms(constants.model, voltage);
   } else {
     return Terms(constants.table, voltage);
@@ -95,7 +113,8 @@ struct TermSource<RowTerms<Model, T>> {
 
 /// One step of forward Euler, or of Rush-Larsen, which is exact for a gate at a fixed voltage
 /// and lets the model solve for its stiff groups.
-/// Returns false, having changed nothing, if a voltage is outside the table.
+/// Returns false, having changed nothing, if a voltage is outside the table or a long step is too
+/// long.
 template <class T, class Terms, class Model, class Real>
 KORDIS_OUTLINED bool one_stage_step(StepConstants<Model, Real> const& constants,
                                     PackMemory<Real> const& where) {
@@ -103,17 +122,26 @@ KORDIS_OUTLINED bool one_stage_step(StepConstants<Model, Real> const& constants,
   constexpr int gates = Shape<Model>::gates;
   constexpr bool holds_rates = std::is_same_v<Terms, DirectTerms<Model, T>>;
   PackMemory<Real> memory = where;  // a copy cannot alias the stores
-  T const dt = constants.dt;
+  StepInUse<Model, Real> const step(constants, memory.is_long);
+  T const dt = step.dt;
   TermSource<Terms> source;
-  Terms terms = source.at(constants, T::load(memory.voltage));
+  Terms terms = source.at(step, T::load(memory.voltage));
   T y[states];
   memory.state_stride = afresh(where.state_stride);
   load_states<Model>(memory, y);
   CellEquations<Model, T, Terms> cell(y, load_stimulus<Model, T>(constants, memory), terms,
                                       constants.factors, memory);
-  cell.set_implicit_step(constants.method != CellMethod::forward_euler ? constants.dt : Real(0));
+  cell.set_implicit_step(constants.method != CellMethod::forward_euler ? step.dt : Real(0));
   constants.model.rates(cell);
   if (terms.missed()) return false;
+  if (memory.is_long) {
+    T excess = excess_change(0, y[0], cell.drive[0] * dt, dt);
+    KORDIS_UNROLL
+    for (int i = gates + 1; i < states; ++i) {
+      if (!cell.is_gate[i]) excess = max(excess, excess_change(i, y[i], cell.drive[i] * dt, dt));
+    }
+    if (any(excess > 0)) return false;
+  }
 
   bool const exponential = constants.method != CellMethod::forward_euler;
   memory.state_stride = afresh(where.state_stride);

@@ -40,6 +40,9 @@ struct CellMemory {
   std::int64_t first = 0;  ///< the cells to advance
   std::int64_t last = 0;
   std::int32_t const* places = nullptr;  ///< of the cells' voltages and stimuli, or null
+  /// For each pack from cell 0 on, whether a long step has taken it past this step; or null.
+  std::uint8_t* ahead = nullptr;
+  HotBlocks hot = {};  ///< if given, the other blocks' cells try a long step and set `ahead`
 
   KORDIS_INLINE std::int64_t place(std::int64_t cell) const {
     return places != nullptr ? places[cell] : cell;
@@ -61,51 +64,78 @@ class CellKernel {
                   memory.places == nullptr) {}
 
   KORDIS_INLINE void operator()(std::int64_t pack) const {
+    bool const is_long = memory_.hot.marks != nullptr;
+    bool const waits =
+        memory_.ahead != nullptr && (is_long ? is_hot(pack) : memory_.ahead[pack] != 0);
+    bool const has_stepped = !waits && advance(pack, is_long);
+    if (is_long) memory_.ahead[pack] = has_stepped ? 1 : 0;
+  }
+
+  /// Only a long step can fail, and then it changes nothing.
+  KORDIS_INLINE bool advance(std::int64_t pack, bool is_long) const {
     std::int64_t const first = memory_.first + pack * Width;
     if constexpr (has_substeps) {
+      bool has_stepped = true;
       KORDIS_KEEP_ROLLED
-      for (int left = constants_.substeps; left > 0; --left) substep(first);
+      for (int left = is_long ? 1 : constants_.substeps; left > 0; --left)
+        has_stepped = substep(first, is_long);
+      return has_stepped;
     } else {
-      substep(first);
+      return substep(first, is_long);
     }
   }
 
   KORDIS_INLINE CellMemory<Real> const& memory() const { return memory_; }
 
  private:
-  KORDIS_INLINE void substep(std::int64_t first) const {
+  KORDIS_INLINE bool is_hot(std::int64_t pack) const {
+    static_assert(HotBlocks::size % Width == 0);
+    if (memory_.places == nullptr) return memory_.hot.has_cell(pack * Width);
+    bool found = false;
+    for (auto cell = pack * Width; cell < (pack + 1) * Width && cell < memory_.last; ++cell)
+      found = found || memory_.hot.has_cell(memory_.places[cell]);
+    return found;
+  }
+
+  KORDIS_INLINE bool substep(std::int64_t first, bool is_long) const {
     if constexpr (Width == 1) {
       std::int64_t const place = memory_.place(first);
-      Step::template run<T, RowTerms<Model, T>>(
-          constants_, in_place(first, memory_.voltage.at(place), memory_.stimulus.at(place)));
+      return Step::template run<T, RowTerms<Model, T>>(
+          constants_,
+          in_place(first, memory_.voltage.at(place), memory_.stimulus.at(place), is_long));
     } else {
       auto const count = static_cast<int>(std::min<std::int64_t>(Width, memory_.last - first));
       bool const is_whole = count == Width && memory_.states.cell_stride == 1;
-      if (is_whole ? step_whole(first) : step_staged(first, count)) return;
+      if (is_whole ? step_whole(first, is_long) : step_staged(first, count, is_long)) return true;
+      if (is_long) return false;
       // Going on cell by cell keeps each cell's result independent of its neighbours in memory.
-      for (int lane = 0; lane < count; ++lane) step_staged(first + lane, 1);
+      for (int lane = 0; lane < count; ++lane) step_staged(first + lane, 1, false);
+      return true;
     }
   }
 
-  KORDIS_INLINE PackMemory<Real> in_place(std::int64_t first, Real* voltage,
-                                          Real const* stimulus) const {
+  KORDIS_INLINE PackMemory<Real> in_place(std::int64_t first, Real* voltage, Real const* stimulus,
+                                          bool is_long) const {
     return {voltage,  memory_.states.at(first),  memory_.states.column_stride,
-            stimulus, memory_.factors.at(first), memory_.factors.column_stride};
+            stimulus, memory_.factors.at(first), memory_.factors.column_stride,
+            is_long};
   }
 
-  /// Fails if a voltage is outside the table, unless the pack holds a `single` cell.
+  /// Fails if a voltage is outside the table, unless a `single` cell takes a short step.
   KORDIS_INLINE bool step(PackMemory<Real> const& memory, bool single) const {
     if (constants_.table != nullptr) {
       if (Step::template run<T, TabulatedTerms<Model, T>>(constants_, memory)) return true;
-      if (!single) return false;
+      if (!single || memory.is_long) return false;
     }
     return Step::template run<T, DirectTerms<Model, T>>(constants_, memory);
   }
 
   /// Steps a full pack whose states are contiguous.
-  KORDIS_INLINE bool step_whole(std::int64_t first) const {
-    if (in_order_)
-      return step(in_place(first, memory_.voltage.at(first), memory_.stimulus.at(first)), false);
+  KORDIS_INLINE bool step_whole(std::int64_t first, bool is_long) const {
+    if (in_order_) {
+      return step(in_place(first, memory_.voltage.at(first), memory_.stimulus.at(first), is_long),
+                  false);
+    }
     Real voltage[Width];
     Real stimulus[Width];
     auto const gather = [&](auto const& from, Real* to) {
@@ -114,7 +144,8 @@ class CellKernel {
     };
     if (!step(in_place(
                   first, gather(memory_.voltage, voltage),
-                  memory_.stimulus.data != nullptr ? gather(memory_.stimulus, stimulus) : nullptr),
+                  memory_.stimulus.data != nullptr ? gather(memory_.stimulus, stimulus) : nullptr,
+                  is_long),
               false)) {
       return false;
     }
@@ -124,7 +155,7 @@ class CellKernel {
   }
 
   /// Steps a partial or strided pack in a contiguous copy, whose spare lanes repeat the last cell.
-  KORDIS_OUTLINED bool step_staged(std::int64_t first, int count) const {
+  KORDIS_OUTLINED bool step_staged(std::int64_t first, int count, bool is_long) const {
     Real voltage[Width];
     Real stimulus[Width];
     Real states[at_least_one(columns)][Width];
@@ -139,7 +170,7 @@ class CellKernel {
         factors[c][lane] = *memory_.factors.at(cell, c);
     }
     if (!step({voltage, &states[0][0], Width, has_stimulus ? stimulus : nullptr, &factors[0][0],
-               Width},
+               Width, is_long},
               count == 1)) {
       return false;
     }

@@ -47,8 +47,9 @@ struct Pacer {
   int beats;
 
   /// Takes in cell i after `steps` steps, and sets its stimulus for the next one. `calcium` is 0
-  /// between samples.
-  KORDIS_INLINE void operator()(std::int64_t i, std::int64_t steps, double calcium) const {
+  /// between samples. It was last seen `span` steps ago.
+  KORDIS_INLINE void operator()(std::int64_t i, std::int64_t steps, double calcium,
+                                int span = 1) const {
     auto const step = static_cast<double>(steps);
     PacedCell& cell = cells[i];
     double const now = voltage[i];
@@ -59,7 +60,7 @@ struct Pacer {
     }
     if (cell.beats > 0) {
       BeatMonitor& beat = cell.current();
-      beat.observe(cell.voltage, now, step * dt_ms, dt_ms);
+      beat.observe(cell.voltage, now, step * dt_ms, span * dt_ms, span);
       if (calcium > 0) {
         if (calcium > beat.peak_calcium) beat.peak_calcium = calcium;
         cell.transients[cell.slot()].observe(cell.calcium, calcium, beat.peak_calcium,
@@ -83,6 +84,14 @@ struct Pacer {
     double const share =
         (end < step + 1 ? end : step + 1) - (cell.pulse_start > step ? cell.pulse_start : step);
     stimulus[i] = static_cast<Real>(cell.beats > 0 && share > 0 ? share * amplitude : 0);
+  }
+
+  /// Whether cell i has no pulse from now until `steps` steps are over.
+  KORDIS_INLINE bool is_unpaced_until(std::int64_t i, std::int64_t steps) const {
+    PacedCell const& cell = cells[i];
+    if (cell.has_ended() || (amplitude == 0 && cell.beats > 0)) return true;
+    return stimulus[i] == 0 &&
+           (cell.beats >= beats || cell.next_start >= static_cast<double>(steps));
   }
 
   /// Without pulses a beat starts at the lowest voltage after the one before, and ends at APD90.
@@ -116,6 +125,7 @@ struct PacedSteps {
   std::int64_t between_samples;  ///< of calcium
   int calcium_column;            ///< among the variables, or -1
   PacingQueue* queue = nullptr;  ///< for the host alone
+  int long_step = 1;             ///< in steps
 };
 
 /// What `Population::pace` is asked for.
@@ -138,14 +148,25 @@ struct PacingKernel {
     for (std::int64_t i = pack * Width; i < (pack + 1) * Width && i < memory.last; ++i)
       has_ended = has_ended && steps.pacer.cells[i].has_ended();
     if (has_ended) return;
+    std::int64_t const first = pack * Width;
+    std::int64_t const last = first + Width < memory.last ? first + Width : memory.last;
+    std::int64_t const end = steps.taken + steps.count;
     std::int64_t to_sample = steps.between_samples - steps.taken % steps.between_samples;
+    std::int64_t next_try = steps.long_step > 1 ? 0 : end;
     KORDIS_KEEP_ROLLED
-    for (std::int64_t step = steps.taken + 1; step <= steps.taken + steps.count; ++step) {
-      kernel(pack);
-      bool const is_sampled = --to_sample == 0 && steps.calcium_column >= 0;
+    for (std::int64_t step = steps.taken; step < end;) {
+      bool is_long = step >= next_try && step + steps.long_step <= end;
+      if (is_long) next_try = step + steps.long_step;
+      for (std::int64_t i = first; is_long && i < last; ++i)
+        is_long = steps.pacer.is_unpaced_until(i, next_try);
+      if (!kernel.advance(pack, is_long)) continue;
+      int const span = is_long ? steps.long_step : 1;
+      step += span;
+      to_sample -= span;
+      bool const is_sampled = to_sample <= 0 && steps.calcium_column >= 0;
       if (is_sampled) to_sample = steps.between_samples;
-      for (std::int64_t i = pack * Width; i < (pack + 1) * Width && i < memory.last; ++i)
-        steps.pacer(i, step, is_sampled ? *memory.states.at(i, steps.calcium_column) : 0);
+      for (std::int64_t i = first; i < last; ++i)
+        steps.pacer(i, step, is_sampled ? *memory.states.at(i, steps.calcium_column) : 0, span);
     }
   }
 };

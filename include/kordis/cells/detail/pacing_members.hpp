@@ -89,6 +89,10 @@ PacedCells<Exec, Real>::PacedCells(Exec const& exec, std::unique_ptr<Population<
   stimulus_ = zeros<Array<Real, Exec>>(exec, "kordis::cells::stimulus", paced.size());
   calcium_ = zeros<Array<double, Exec>>(exec, "kordis::cells::calcium", paced.size());
   cells_->start(exec, voltage_, protocol_.dt_ms);
+  if (protocol_.long_step_ms != 0) {
+    int const count = steps_in_long_step(protocol_.long_step_ms, protocol_.dt_ms);
+    if (count > 1 && cells_->allow_long_steps(exec, count * protocol_.dt_ms)) long_step_ = count;
+  }
   for (auto const& name : cells_->variable_names()) {
     if (name == "Cai") calcium_column_ = variables_;
     ++variables_;
@@ -102,9 +106,10 @@ void PacedCells<Exec, Real>::advance(Exec const& exec, std::int64_t steps,
   if (steps <= 0) return;
   // Calcium peaks slowly, so a sample every fifth of a millisecond finds its height.
   auto const between_samples = std::max<std::int64_t>(1, std::llround(0.2 / protocol_.dt_ms));
-  if (cells_->pace(exec, {voltage_,
-                          stimulus_,
-                          {pacer(), steps_, steps, between_samples, calcium_column_, queue}})) {
+  if (cells_->pace(
+          exec, {voltage_,
+                 stimulus_,
+                 {pacer(), steps_, steps, between_samples, calcium_column_, queue, long_step_}})) {
     steps_ += steps;
     return;
   }

@@ -39,10 +39,20 @@ class PointwisePopulation final : public Population<Exec, Real> {
   }
 
   void advance(Exec const& exec, typename Base::Step const& step) override {
-    auto memory = memory_of(step.voltage, step.stimulus);
-    memory.first = step.first;
-    memory.last = step.last;
-    if (length(step.places) > 0) memory.places = device_pointer<Exec>(step.places);
+    stepper_->advance(exec, memory_of(step), Real(0));
+  }
+
+  bool allow_long_steps(Exec const& exec, double long_step_ms) override {
+    if (!stepper_->allow_long_steps(exec, long_step_ms)) return false;
+    ahead_ = zeros<Array<std::uint8_t, Exec>>(exec, "kordis::cells::ahead", length(states_));
+    return true;
+  }
+
+  void try_long_step(Exec const& exec, typename Base::Step const& step,
+                     HotBlocks const& hot) override {
+    if (length(ahead_) == 0) return;
+    auto memory = memory_of(step);
+    memory.hot = hot;
     stepper_->advance(exec, memory, Real(0));
   }
 
@@ -99,11 +109,21 @@ class PointwisePopulation final : public Population<Exec, Real> {
     return memory;
   }
 
+  CellMemory<Real> memory_of(typename Base::Step const& step) const {
+    auto memory = memory_of(step.voltage, step.stimulus);
+    memory.first = step.first;
+    memory.last = step.last;
+    if (length(step.places) > 0) memory.places = device_pointer<Exec>(step.places);
+    if (length(ahead_) > 0) memory.ahead = device_pointer<Exec>(ahead_);
+    return memory;
+  }
+
   Model model_;
   CellOptions options_;
   CellFactors<Exec> factors_;
   std::optional<Stepper> stepper_;
   States states_;
+  Array<std::uint8_t, Exec> ahead_;  ///< see `CellMemory`
 };
 
 }  // namespace kordis::detail

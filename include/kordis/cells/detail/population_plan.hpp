@@ -129,6 +129,7 @@ struct PopulationPlan {
     protocol.duration_ms = pacing.duration_ms.value_or(info.stimulus_duration_ms);
     protocol.amplitude_A_per_F = pacing.amplitude_A_per_F.value_or(info.stimulus_amplitude_A_per_F);
     protocol.dt_ms = pacing.dt_ms;
+    protocol.long_step_ms = pacing.long_step_ms;
     uniform.assign(info.current_names.size(), 1);
     factors.resize(uniform.size());
     for (auto const& [name, value] : pacing.cells.current_factors)

@@ -22,7 +22,7 @@ class RowTerms {
  public:
   using OwnRow = VoltageTerms<Model, T, Real>;
 
-  /// `Constants` are the `StepConstants`.
+  /// `Constants` are the `StepConstants`, or a `StepInUse`.
   template <class Constants>
   KORDIS_INLINE RowTerms(Constants const& constants, T const& voltage, OwnRow& own)
       : model_(constants.model), table_(constants.table) {

@@ -27,6 +27,14 @@ struct SlicedEll {
 
   std::int64_t threads() const { return (rows + rows_per_thread - 1) / rows_per_thread; }
 
+  /// Calls `use(column, value)` for a row's entries, and for its padding, whose values are zero.
+  template <class Use>
+  KORDIS_INLINE void for_each_entry(std::int64_t row, Use const& use) const {
+    std::int64_t const end = offsets(row / height + 1);
+    for (auto k = offsets(row / height) + row % height; k < end; k += height)
+      use(columns(k), values(k));
+  }
+
   /// Calls `use(row, sum)` for each of the thread's rows. The sum is of a_ij x_j or, with
   /// `Differences`, of a_ij (x_j - x_i), which is exactly zero for a constant x.
   template <bool Differences, class X, class Use>

@@ -51,6 +51,11 @@ struct SchemeOptions {
   LinearSolver<Exec> solver;
   MassMatrix mass;
   FiniteVolumeOptions volumes;
+
+  /// The default, a consistent mass, means the lumped one in an explicit scheme.
+  MassMatrix explicit_mass() const {
+    return mass == MassMatrix::corrected ? mass : MassMatrix::lumped;
+  }
 };
 
 struct SchemeTraits {
@@ -74,8 +79,9 @@ struct FemExplicitEntry {
   template <class Real, class Exec>
   static Diffusion<Exec, Real> make(Exec const& exec, Partition const& partition,
                                     TissueOnTets<Exec> const& tissue,
-                                    SchemeOptions<Exec> const& /*options*/) {
-    return fem_explicit<Real>(exec, tissue.points, tissue.tets, partition, tissue);
+                                    SchemeOptions<Exec> const& options) {
+    return fem_explicit<Real>(exec, tissue.points, tissue.tets, partition, tissue,
+                              options.explicit_mass());
   }
 };
 
@@ -118,8 +124,8 @@ struct FiniteDifferencesEntry {
   template <class Real, class Exec>
   static Diffusion<Exec, Real> make(Exec const& exec, GridBlock const& block,
                                     TissueOnGrid<Exec> const& tissue,
-                                    SchemeOptions<Exec> const& /*options*/) {
-    return finite_differences<Real>(exec, block, tissue);
+                                    SchemeOptions<Exec> const& options) {
+    return finite_differences<Real>(exec, block, tissue, options.explicit_mass());
   }
 };
 

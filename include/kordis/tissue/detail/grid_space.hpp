@@ -73,10 +73,11 @@ struct GridMatrices {
   Array<double, Exec> lumped_mass;
 };
 
-/// Complete rows for the owned nodes, and empty ones for the other local points.
+/// Complete rows for the owned nodes, and empty ones for the other local points. At corners
+/// the mass is there only if asked for, and is that of linear segments along each axis.
 template <class Exec, class Tensor>
 GridMatrices<Exec> assemble_grid(Exec const& exec, GridShape const& grid, Tensor const& tensor,
-                                 double inset) {
+                                 double inset, bool with_mass = false) {
   auto const voxel = Voxel::of(grid, inset);
   auto const counts = uninitialized<Array<std::int64_t, Exec>>(exec, "kordis::sparse::offsets",
                                                                grid.local.count() + 1);
@@ -97,7 +98,7 @@ GridMatrices<Exec> assemble_grid(Exec const& exec, GridShape const& grid, Tensor
       });
   auto const k = csr_with_counts<double>(exec, counts);
   auto const m = zeros<Array<double, Exec>>(exec, "kordis::tissue::mass_matrix",
-                                            inset > 0 ? length(k.values) : 0);
+                                            inset > 0 || with_mass ? length(k.values) : 0);
   auto const lumped = zeros<Array<double, Exec>>(exec, "kordis::tissue::mass", grid.local.count());
   Kokkos::parallel_for(
       "kordis::tissue::assemble_grid", range(exec, grid.owned.count()),
@@ -127,7 +128,11 @@ GridMatrices<Exec> assemble_grid(Exec const& exec, GridShape const& grid, Tensor
               double const other_value = voxel.basis(other, point, gradient);
               k.columns(at) = static_cast<std::int32_t>(grid.local.number(to));
               k.values(at) += dot(flux, gradient);
-              if (inset > 0) m(at) += value * other_value;
+              if (inset > 0) {
+                m(at) += value * other_value;
+              } else if (int const axes = own ^ other; with_mass && (axes & (axes - 1)) == 0) {
+                m(at) += axes != 0 ? value / 3 : 0;  // the diagonal is implied
+              }
             }
           }
         }
@@ -142,15 +147,16 @@ GridMatrices<Exec> assemble_grid(Exec const& exec, GridShape const& grid, Tensor
   return {k, {k.offsets, k.columns, m}, lumped};
 }
 
-/// Collective. Also gives the consistent mass, at Gauss points.
+/// Collective. Also gives the `mass`, unless that is null.
 template <class Exec, class Tensor>
 Discretisation<Exec> grid_discretisation(Exec const& exec, GridBlock const& block,
                                          Tensor const& tensor, double inset,
-                                         CsrMatrix<Exec>& mass) {
+                                         CsrMatrix<Exec>* mass) {
   GridMatrices<Exec> local;
-  check_collectively(block.partition().communicator(),
-                     [&] { local = assemble_grid(exec, block.shape(), tensor, inset); });
-  if (inset > 0) mass = local.mass;
+  check_collectively(block.partition().communicator(), [&] {
+    local = assemble_grid(exec, block.shape(), tensor, inset, mass != nullptr);
+  });
+  if (mass != nullptr) *mass = local.mass;
   return nodal_discretisation<Exec>(exec, block.points(exec), block.partition(), local.stiffness,
                                     local.lumped_mass);
 }

@@ -121,6 +121,11 @@ Diffusion<Exec, Real> make_implicit(Exec const& exec, Discretisation<Exec> const
       std::make_unique<CrankNicolson<Exec, Real>>(exec, space, mass, solver));
 }
 
+inline void require_implicit_mass(MassMatrix mass) {
+  if (mass == MassMatrix::corrected)
+    throw InputError("an implicit scheme takes a consistent or a lumped mass, not a corrected one");
+}
+
 #ifdef KORDIS_COMPILED
 extern template Diffusion<DefaultExec, double> make_implicit<double>(
     DefaultExec const&, Discretisation<DefaultExec> const&, Partition const&,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "kordis/parallel/detail/collectives.hpp"
@@ -95,6 +96,16 @@ Monodomain<Exec, Real>::Monodomain(Exec const& exec, Diffusion<Exec, Real> diffu
   });
   diffusion_.scheme().prepare(exec, dt_ms_ / substeps_);
   recorder_.record(exec, voltage_, 0, dt_ms_);
+  if (!options.adaptive) return;
+  auto const* const op = diffusion_.scheme().explicit_operator();
+  if (op == nullptr || options.splitting != Splitting::godunov)
+    throw InputError("adaptive steps need an explicit scheme and Godunov's splitting");
+  if (substeps_ > 1 << detail::Schedule::most_levels)
+    throw InputError("adaptive steps allow at most 2^24 substeps of diffusion");
+  int const count = detail::steps_in_long_step(options.long_step_ms, dt_ms_);
+  local_ = std::make_unique<detail::LocalSteps<Exec, Real>>(
+      exec, *op, layout(), diffusion_.stability_limit_ms(), dt_ms_, count);
+  if (count > 1) cells_->allow_long_steps(exec, count * dt_ms_);
 }
 
 template <class Exec, class Real>
@@ -128,6 +139,7 @@ template <class Exec, class Real>
 std::int64_t Monodomain<Exec, Real>::add_site(Exec const& exec, Values<std::int32_t> const& cells,
                                               Pulse const& pulse) {
   detail::require_valid(pulse);
+  require_whole_long_step("add a stimulus");
   auto const count =
       detail::all_reduce(layout().comm, detail::length(cells), detail::Reduction::sum);
   if (count == 0) throw InputError("the stimulus covers no node; move or enlarge it");
@@ -138,27 +150,56 @@ std::int64_t Monodomain<Exec, Real>::add_site(Exec const& exec, Values<std::int3
 template <class Exec, class Real>
 void Monodomain<Exec, Real>::advance(Exec const& exec, std::int64_t steps) {
   constexpr std::int64_t steps_between_checks = 128;
-  auto& scheme = diffusion_.scheme();
-  int const after_cells = substeps_ / halves_;
   for (std::int64_t taken = 1; taken <= steps; ++taken) {
-    for (int k = 0; k < substeps_ - after_cells; ++k) scheme.step(exec, voltage_);
-    auto const stimulus = stimuli_.apply(exec, voltage_, steps_);
-    auto const advance_cells = [&](std::int64_t first, std::int64_t last) {
-      if (first < last)
-        cells_->advance(exec,
-                        {owned_voltage(), stimulus, layout().global_ids, first, last, steps_});
-    };
-    auto const watch = [&](int substep) {
-      return substep + 1 < after_cells ? detail::ActivationWatch<Real>{}
-                                       : recorder_.watch(steps_ + 1, dt_ms_, dt_ms_, stimulus);
-    };
-    // The cells that other ranks need go first, and travel while the rest are computed.
-    advance_cells(0, layout().border);
-    scheme.step(exec, voltage_, watch(0), [&] { advance_cells(layout().border, layout().owned); });
-    for (int k = 1; k < after_cells; ++k) scheme.step(exec, voltage_, watch(k));
+    local_ ? step_locally(exec) : step_all(exec);
     ++steps_;
     if (taken == steps || taken % steps_between_checks == 0) throw_if_alarmed(exec);
   }
+}
+
+template <class Exec, class Real>
+void Monodomain<Exec, Real>::step_all(Exec const& exec) {
+  auto& scheme = diffusion_.scheme();
+  int const after_cells = substeps_ / halves_;
+  for (int k = 0; k < substeps_ - after_cells; ++k) scheme.step(exec, voltage_);
+  auto const stimulus = stimuli_.apply(exec, voltage_, steps_);
+  auto const advance_cells = [&](std::int64_t first, std::int64_t last) {
+    if (first < last)
+      cells_->advance(exec, {owned_voltage(), stimulus, layout().global_ids, first, last, steps_});
+  };
+  auto const watch = [&](int substep) {
+    return substep + 1 < after_cells ? detail::ActivationWatch<Real>{}
+                                     : recorder_.watch(steps_ + 1, dt_ms_, dt_ms_, stimulus);
+  };
+  // The cells that other ranks need go first, and travel while the rest are computed.
+  advance_cells(0, layout().border);
+  scheme.step(exec, voltage_, watch(0), [&] { advance_cells(layout().border, layout().owned); });
+  for (int k = 1; k < after_cells; ++k) scheme.step(exec, voltage_, watch(k));
+}
+
+template <class Exec, class Real>
+void Monodomain<Exec, Real>::step_locally(Exec const& exec) {
+  auto const step = static_cast<int>(steps_ % local_->count());
+  typename Population<Exec, Real>::Step all{owned_voltage(), {},    layout().global_ids, 0,
+                                            layout().owned,  steps_};
+  if (step == 0 || !local_->has_begun()) {
+    // A state of a run with other steps may start within a long step, whose rest is then all hot.
+    if (step != 0) local_->forget(exec);
+    stimuli_.mark(exec, steps_, local_->count(), local_->voltage_before(),
+                  std::numeric_limits<Real>::quiet_NaN());
+    local_->begin(exec, voltage_);
+    if (all.last > 0) cells_->try_long_step(exec, all, local_->hot());
+  }
+  all.stimulus = stimuli_.apply(exec, voltage_, steps_);
+  if (all.last > 0) cells_->advance(exec, all);
+  local_->diffuse(exec, voltage_, step, recorder_.watch(steps_ + 1, dt_ms_, dt_ms_, all.stimulus));
+}
+
+template <class Exec, class Real>
+void Monodomain<Exec, Real>::require_whole_long_step(char const* action) const {
+  if (!local_ || !local_->has_begun() || steps_ % local_->count() == 0) return;
+  throw InputError(detail::text("cannot ", action, " within a long step; advance from step ",
+                                steps_, " to a multiple of ", local_->count()));
 }
 
 template <class Exec, class Real>
@@ -227,6 +268,8 @@ void Monodomain<Exec, Real>::set_voltage(Exec const& exec, Field const& voltage)
 template <class Exec, class Real>
 void Monodomain<Exec, Real>::set_voltage_from(Exec const& exec, Values<double> const& at_points) {
   require_points(detail::length(at_points));
+  require_whole_long_step("set the voltage");
+  if (local_) local_->forget(exec);
   auto const values =
       detail::uninitialized<Values<double>>(exec, "kordis::tissue::values", layout().owned);
   layout().map->from_points(exec, at_points, values);
@@ -309,6 +352,7 @@ void Monodomain<Exec, Real>::read_sources(Exec const& exec, Values<double> const
 
 template <class Exec, class Real>
 TissueState<Exec> Monodomain<Exec, Real>::save(Exec const& exec) const {
+  require_whole_long_step("save the state");
   require_sound(exec);
   auto const copy = [&](auto const& view) {
     auto const table =
@@ -316,26 +360,36 @@ TissueState<Exec> Monodomain<Exec, Real>::save(Exec const& exec) const {
     detail::copy_rows(exec, view, table);
     return table;
   };
-  return {steps_, copy(owned_voltage()), cells_->save(exec), copy(recorder_.table())};
+  auto const voltage =
+      detail::uninitialized<Table>(exec, "kordis::tissue::saved", layout().owned, local_ ? 2 : 1);
+  detail::copy_rows(exec, owned_voltage(), voltage);
+  if (local_)
+    detail::copy_rows(exec, local_->voltage_before(), Kokkos::subview(voltage, Kokkos::ALL, 1));
+  return {steps_, voltage, cells_->save(exec), copy(recorder_.table())};
 }
 
 template <class Exec, class Real>
 void Monodomain<Exec, Real>::load(Exec const& exec, TissueState<Exec> const& state) {
   detail::check_collectively(layout().comm, [&] {
-    detail::require_shape("state.voltage", state.voltage, layout().owned, 1);
+    detail::require_shape("state.voltage", state.voltage, layout().owned,
+                          state.voltage.extent(1) == 2 ? 2 : 1);
     detail::require_extent("state.upstrokes", state.upstrokes, 0, layout().owned);
     cells_->load(exec, state.cells);
   });
-  detail::copy_rows(exec, state.voltage, voltage_);
+  detail::copy_rows(exec, Kokkos::subview(state.voltage, Kokkos::ALL, 0), voltage_);
   begin_load(exec, state.steps, state.upstrokes.extent(1));
   detail::copy_rows(exec, state.upstrokes, recorder_.table());
+  if (local_ && state.voltage.extent(1) == 2) {
+    detail::copy_rows(exec, Kokkos::subview(state.voltage, Kokkos::ALL, 1),
+                      local_->voltage_before());
+  }
 }
 
 template <class Exec, class Real>
 std::int64_t Monodomain<Exec, Real>::saved_columns(Exec const& exec, StatePart part) const {
   require_sound(exec);
   if (part == StatePart::cells) return cells_->saved_columns(exec);
-  return part == StatePart::voltage ? 1 : recorder_.table().extent_int(1);
+  return part == StatePart::voltage ? (local_ ? 2 : 1) : recorder_.table().extent_int(1);
 }
 
 template <class Exec, class Real>
@@ -343,11 +397,27 @@ void Monodomain<Exec, Real>::save_block(Exec const& exec, StatePart part,
                                         Values<std::int32_t const> const& cells,
                                         std::int64_t first_column, Table const& block) const {
   using namespace detail;
-  if (part == StatePart::voltage)
+  require_whole_long_step("save the state");
+  if (part == StatePart::voltage) {
     copy_block<to_block>(exec, owned_voltage(), cells, first_column, block);
+    copy_voltage_before<to_block>(exec, cells, first_column, block);
+  }
   if (part == StatePart::cells) cells_->save_block(exec, cells, first_column, block);
   if (part == StatePart::upstrokes)
     copy_block<to_block>(exec, recorder_.table(), cells, first_column, block);
+}
+
+template <class Exec, class Real>
+template <detail::BlockCopy Direction>
+void Monodomain<Exec, Real>::copy_voltage_before(Exec const& exec,
+                                                 Values<std::int32_t const> const& cells,
+                                                 std::int64_t first_column,
+                                                 Table const& block) const {
+  std::int64_t const column = 1 - first_column;
+  if (!local_ || column < 0 || column >= block.extent_int(1)) return;
+  detail::copy_block<Direction>(
+      exec, local_->voltage_before(), cells, 0,
+      Table(Kokkos::subview(block, Kokkos::ALL, std::pair(column, column + 1))));
 }
 
 template <class Exec, class Real>
@@ -355,6 +425,7 @@ void Monodomain<Exec, Real>::begin_load(Exec const& exec, std::int64_t steps,
                                         std::int64_t upstroke_columns) {
   recorder_.forget(exec, upstroke_columns);
   recorder_.record(exec, voltage_, 0, dt_ms_);
+  if (local_) local_->forget(exec);
   steps_ = steps;
   has_thrown_ = false;
 }
@@ -367,6 +438,7 @@ void Monodomain<Exec, Real>::load_block(Exec const& exec, StatePart part,
   if (part == StatePart::voltage) {
     copy_block<from_block>(exec, owned_voltage(), cells, first_column, block);
     copy_block<from_block>(exec, recorder_.voltage_before(), cells, first_column, block);
+    copy_voltage_before<from_block>(exec, cells, first_column, block);
   }
   if (part == StatePart::cells) cells_->load_block(exec, cells, first_column, block);
   if (part == StatePart::upstrokes)

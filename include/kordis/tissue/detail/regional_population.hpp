@@ -69,6 +69,25 @@ class RegionalPopulation final : public Population<Exec, Real> {
     }
   }
 
+  bool allow_long_steps(Exec const& exec, double long_step_ms) override {
+    bool any_can = false;
+    for (auto& part : parts_) {
+      if (part.population->takes_places() && part.population->allow_long_steps(exec, long_step_ms))
+        any_can = true;
+    }
+    return any_can;
+  }
+
+  void try_long_step(Exec const& exec, typename Base::Step const& step,
+                     HotBlocks const& hot) override {
+    for (auto& part : parts_) {
+      if (length(part.cells) == 0 || !part.population->takes_places()) continue;
+      part.population->try_long_step(
+          exec, {step.voltage, {}, part.global_ids, 0, length(part.cells), step.number, part.cells},
+          hot);
+    }
+  }
+
   std::vector<std::string> variable_names() const override {
     std::vector<std::string> all;
     for (auto const& part : parts_) {

@@ -11,6 +11,7 @@
 #include "kordis/parallel/detail/owned_rows.hpp"
 #include "kordis/sparse/detail/sliced_ell.hpp"
 #include "kordis/tissue/detail/activation.hpp"
+#include "kordis/tissue/detail/explicit_operator.hpp"
 
 namespace kordis::detail {
 
@@ -99,6 +100,8 @@ class DiffusionScheme {
   virtual double stability_limit_ms() const = 0;
   /// After `prepare`. Not zero where current passes between two cells.
   virtual SlicedEll<Exec, Real> const& couplings() const = 0;
+  /// Null for an implicit scheme.
+  virtual ExplicitOperator<Exec, Real> const* explicit_operator() const { return nullptr; }
 
   /// Once, before any step; all steps then have this length.
   virtual void prepare(Exec const& exec, double dt_ms) = 0;
@@ -128,6 +131,9 @@ class DiffusionScheme {
   }
   virtual void apply_stiffness(Exec const& exec, Voltages const& voltage,
                                Array<double, Exec> const& out) const = 0;
+
+ protected:
+  OneWayHalo<Real, Exec> const& halo() const { return halo_; }
 
  private:
   CellLayout<Exec> layout_;

@@ -43,6 +43,14 @@ KORDIS_INLINE double share_of_step(PulseSpan const* spans, std::int64_t first, s
   return share;
 }
 
+/// Whether any of those spans acts in the `count` steps from `step` on.
+KORDIS_INLINE bool acts_in_steps(PulseSpan const* spans, std::int64_t first, std::int64_t last,
+                                 std::int64_t step, int count) {
+  auto const now = static_cast<double>(step);
+  auto const k = partition_point(first, last, [&](std::int64_t j) { return spans[j].end <= now; });
+  return k < last && spans[k].start < now + count;
+}
+
 /// A stimulus, whose pulses are a run of all the stimuli's spans, in order.
 struct StimulusSite {
   std::int64_t first_span;
@@ -123,6 +131,27 @@ class Stimuli {
     }
     if (is_due) rewrite(exec, voltage, step);
     return has_current ? current_ : Array<Real, Exec>{};
+  }
+
+  /// Sets `marks` to `value` in the cells that have a pulse in the `count` steps from `step` on.
+  void mark(Exec const& exec, std::int64_t step, int count, Array<Real, Exec> const& marks,
+            Real value) const {
+    auto const* const on_host = host_spans_.data();  // host
+    if (std::none_of(host_sites_.begin(), host_sites_.end(), [&](auto const& site) {
+          return acts_in_steps(on_host, site.first_span, site.last_span, step, count);
+        })) {
+      return;
+    }
+    auto const links = links_.view();
+    auto const sites = sites_.view();
+    PulseSpan const* const spans = device_pointer<Exec>(spans_.view());
+    Kokkos::parallel_for(
+        "kordis::tissue::mark_stimulated", range(exec, length(links)),
+        KOKKOS_LAMBDA(std::int64_t k) {
+          StimulusSite const site = sites(links(k).site);
+          if (acts_in_steps(spans, site.first_span, site.last_span, step, count))
+            marks(links(k).cell) = value;
+        });
   }
 
   // nvcc wants functions that hold kernels to be public.

@@ -37,6 +37,7 @@ inline void check_cell_options(cases::CellJob const& job) {
             "for one cell --drug-table needs --drug and --dose");
     require(job.traces.empty() && job.traced.empty() && job.keep.empty(),
             "--traces, --traced and --keep are for a population; one cell's trace goes to -o");
+    require(!job.adaptive, "--adaptive is for a population");
     return;
   }
   require(!job.output.empty(), "a population needs an output file; give -o RESULTS.csv");
@@ -106,6 +107,7 @@ struct CellSetting {
     made.steady = job.steady;
     made.charge_currents = qnet;
     made.sample_ms = job.sample_ms;
+    made.long_step_ms = job.adaptive ? usual_long_step_ms : 0;
     return made;
   }
 
@@ -122,6 +124,11 @@ struct CellSetting {
                                        {job.stimulus_duration_ms, job.stimulus_amplitude_A_per_F});
     summary["step_check"] = step_summary(found);
     if (!found.is_good) reporter.warning(step_warning(name, job.dt_ms, found, "--dt "));
+    if (job.adaptive) {
+      auto const words =
+          long_step_warning(exec, cell.model, cell.options, job.dt_ms, usual_long_step_ms);
+      if (!words.empty()) reporter.warning(words + ". Leave out --adaptive");
+    }
     return found.is_good;
   }
 };

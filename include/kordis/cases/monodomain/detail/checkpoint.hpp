@@ -62,6 +62,7 @@ class TissueCheckpoint {
              cases::Summary const& run) const {
     auto const cell_columns = tissue.saved_columns(exec_, StatePart::cells);
     auto const upstroke_columns = tissue.saved_columns(exec_, StatePart::upstrokes);
+    auto const voltage_columns = tissue.saved_columns(exec_, StatePart::voltage);
     std::optional<CheckpointWriter> out;
     on_root(comm_, [&] {
       std::vector<std::string> names;
@@ -75,6 +76,7 @@ class TissueCheckpoint {
                                        {"mesh", signature_},
                                        {"models", names},
                                        {"layouts", layouts},
+                                       {"voltage_columns", voltage_columns},
                                        {"cell_columns", cell_columns},
                                        {"upstroke_columns", upstroke_columns},
                                        {"run", run}});
@@ -88,7 +90,7 @@ class TissueCheckpoint {
       for (auto const cell : blocks_.cells(block)) from_one.push_back(model_of_cell_[cell] + 1);
       put(block, std::move(from_one));
     }
-    for (auto const& [part, columns] : parts(cell_columns, upstroke_columns)) {
+    for (auto const& [part, columns] : parts(voltage_columns, cell_columns, upstroke_columns)) {
       for (auto const& block : blocks_.of(columns)) {
         auto const cells = to_device(exec_, "kordis::cases::cells", blocks_.cells(block));
         auto const table =
@@ -111,6 +113,7 @@ class TissueCheckpoint {
       for (char const* key :
            {"steps", "dt_ms", "models", "layouts", "cell_columns", "upstroke_columns"})
         header[key] = in->header().value(key, cases::Summary());
+      header["voltage_columns"] = in->header().value("voltage_columns", 1);
     });
     header = cases::Summary::parse(broadcast(comm_, header.dump()));
     std::vector<std::string> const names = header["models"];
@@ -141,7 +144,8 @@ class TissueCheckpoint {
                           : std::llround(static_cast<double>(steps) * saved_dt_ms / dt_ms),
                       header["upstroke_columns"]);
     // Single precision has more columns than double, for rounding errors that are zero at first.
-    for (auto const& [part, columns] : parts(header["cell_columns"], header["upstroke_columns"])) {
+    for (auto const& [part, columns] :
+         parts(header["voltage_columns"], header["cell_columns"], header["upstroke_columns"])) {
       for (auto const& block : blocks_.of(columns)) {
         auto cells = blocks_.cells(block);
         for (auto& cell : cells) cell = is_loaded[cell] ? cell : -1;
@@ -159,9 +163,10 @@ class TissueCheckpoint {
 
   bool is_root() const { return comm_.rank() == 0; }
 
-  static std::vector<std::pair<StatePart, std::int64_t>> parts(std::int64_t cell_columns,
+  static std::vector<std::pair<StatePart, std::int64_t>> parts(std::int64_t voltage_columns,
+                                                               std::int64_t cell_columns,
                                                                std::int64_t upstroke_columns) {
-    return {{StatePart::voltage, 1},
+    return {{StatePart::voltage, voltage_columns},
             {StatePart::cells, cell_columns},
             {StatePart::upstrokes, upstroke_columns}};
   }
@@ -172,10 +177,13 @@ class TissueCheckpoint {
       auto const& header = in.header();
       auto const models = header.at("models").get<std::vector<std::string>>();
       auto const upstrokes = header.at("upstroke_columns").get<std::uint32_t>();
-      double const columns = 2.0 + header.at("cell_columns").get<std::uint32_t>() + upstrokes;
+      int const voltages = header.value("voltage_columns", 1);  // version 1 has one
+      double const columns =
+          1.0 + voltages + header.at("cell_columns").get<std::uint32_t>() + upstrokes;
       if (columns * static_cast<double>(rows_) != static_cast<double>(in.values_left()) ||
-          upstrokes < Upstrokes::kept + 2 || header.at("steps").get<std::int64_t>() < 0 ||
-          !(header.at("dt_ms").get<double>() > 0) || !header.contains("run") || models.empty() ||
+          voltages < 1 || voltages > 2 || upstrokes < Upstrokes::kept + 2 ||
+          header.at("steps").get<std::int64_t>() < 0 || !(header.at("dt_ms").get<double>() > 0) ||
+          !header.contains("run") || models.empty() ||
           header.value("layouts", models).size() != models.size()) {
         in.fail("the checkpoint is damaged: its header does not fit its data");
       }

@@ -27,7 +27,8 @@ inline void warn_of_idle_keys(CasePlan const& plan, cases::Reporter const& repor
   };
   if (!plan.scheme.has(SchemeTraits::solves)) {
     auto const why = applies_to("fem-cn");
-    warn(at / "mass", solver.mass != usual.mass, why);
+    if (solver.mass == usual.mass || plan.has_cells_in_tets())
+      warn(at / "mass", solver.mass != usual.mass, why);
     warn(at / "linear_solver", solver.linear_solver != usual.linear_solver, why);
     warn(at / "tolerance", solver.tolerance != usual.tolerance, why);
     warn(at / "max_iterations", solver.max_iterations != usual.max_iterations, why);
@@ -39,6 +40,9 @@ inline void warn_of_idle_keys(CasePlan const& plan, cases::Reporter const& repor
   if (!plan.has_cells_in_tets()) {
     warn(at / "stability_check_steps", solver.stability_check_steps != usual.stability_check_steps,
          applies_to("fv"));
+  }
+  if (!solver.adaptive) {
+    warn(at / "long_step_ms", solver.long_step_ms != usual.long_step_ms, "without solver.adaptive");
   }
   if (given.electrodes.empty()) {
     MonodomainCase::Ecg const usual_ecg;

@@ -109,6 +109,8 @@ struct CasePlan {
     stepping.repolarisation_threshold_mV = given.solver.repolarisation_threshold_mV;
     stepping.max_diffusion_substeps = given.solver.max_diffusion_substeps;
     stepping.splitting = given.solver.splitting;
+    stepping.adaptive = given.solver.adaptive;
+    stepping.long_step_ms = given.solver.long_step_ms;
     add(given.tissue.cells, member("tissue"));
     add(given.tissue.conduction, member("tissue"), "tissue", 0);
     for (auto const& one : given.regions) {
@@ -208,8 +210,17 @@ struct CasePlan {
   std::int64_t steps_in(double time_ms) const {
     return std::llround(std::clamp(time_ms / stepping.dt_ms, 1.0, 1e15));
   }
+  /// In steps. The state can be saved only at its multiples.
+  int long_step() const {
+    return stepping.adaptive ? steps_in_long_step(stepping.long_step_ms, stepping.dt_ms) : 1;
+  }
+  /// The first such multiple from `step` on.
+  std::int64_t whole(std::int64_t step) const {
+    return (step + long_step() - 1) / long_step() * long_step();
+  }
   std::int64_t last_step() const {
-    return static_cast<std::int64_t>(std::ceil(in_steps(given.solver.end_ms, stepping.dt_ms)));
+    return whole(
+        static_cast<std::int64_t>(std::ceil(in_steps(given.solver.end_ms, stepping.dt_ms))));
   }
 
  private:

@@ -25,6 +25,7 @@ std::vector<double> prepaced_state(Exec const& exec, Communicator const& comm, C
   protocol.duration_ms = info.stimulus_duration_ms;
   protocol.amplitude_A_per_F = info.stimulus_amplitude_A_per_F;
   protocol.dt_ms = plan.stepping.dt_ms;
+  protocol.long_step_ms = plan.stepping.adaptive ? plan.stepping.long_step_ms : 0;
   std::unique_ptr<PacedCells<Exec, double>> cell;
   check_collectively(comm, [&] {
     with_context(place, [&] {

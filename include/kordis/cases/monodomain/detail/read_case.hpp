@@ -53,7 +53,9 @@ inline void read_solver_table(CaseTable const& root, MonodomainCase& out, CaseSo
                              "stability_check_steps",
                              "rank_shares",
                              "repolarisation_threshold_mV",
-                             "stop_when_quiet"};
+                             "stop_when_quiet",
+                             "adaptive",
+                             "long_step_ms"};
   auto const table = root.table("solver", keys);
   note_origins(source, "solver", table, keys);
   auto& solver = out.solver;
@@ -62,7 +64,8 @@ inline void read_solver_table(CaseTable const& root, MonodomainCase& out, CaseSo
   table.noted("diffusion", scheme_of(out).name);
   solver.splitting =
       static_cast<Splitting>(table.choice("splitting", std::array{"godunov", "strang"}));
-  solver.mass = static_cast<MassMatrix>(table.choice("mass", std::array{"consistent", "lumped"}));
+  solver.mass = static_cast<MassMatrix>(
+      table.choice("mass", std::array{"consistent", "lumped", "corrected"}));
   constexpr std::array solvers{"pcg", "pcg-csr", "muelu"};
   solver.linear_solver = solvers[table.choice("linear_solver", solvers)];
   read_key(table, "tolerance", solver.tolerance);
@@ -81,6 +84,8 @@ inline void read_solver_table(CaseTable const& root, MonodomainCase& out, CaseSo
   read_key(table, "max_diffusion_substeps", solver.max_diffusion_substeps);
   read_key(table, "activation_threshold_mV", solver.activation_threshold_mV);
   read_key(table, "repolarisation_threshold_mV", solver.repolarisation_threshold_mV);
+  read_key(table, "adaptive", solver.adaptive);
+  read_key(table, "long_step_ms", solver.long_step_ms);
   solver.end_ms = table.number("end_ms");
 }
 

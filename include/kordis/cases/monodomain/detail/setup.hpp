@@ -51,6 +51,7 @@ class TissueSetup {
 
   void tune(TissueDomain<Exec> const& domain) {
     check_time_step(exec_, comm_, plan_, cells_, reporter_, summary_);
+    on_root(comm_, [&] { check_long_step(exec_, plan_, cells_, reporter_); });
     tune_conductions(exec_, comm_, plan_, domain, cells_, reporter_, summary_);
     if (comm_.rank() == 0) warn_of_thin_fronts();
   }
@@ -163,10 +164,13 @@ class TissueSetup {
                      {"diffusion_substeps", substeps}});
     report_cell_substeps();
     if (plan_.scheme.has(SchemeTraits::solves)) summary_["solver"] = solver_->name();
-    if (substeps > (plan_.stepping.splitting == Splitting::strang ? 2 : 1)) {
+    if (plan_.stepping.adaptive) {
+      summary_["long_step_ms"] = plan_.long_step() * plan_.stepping.dt_ms;
+    } else if (substeps > (plan_.stepping.splitting == Splitting::strang ? 2 : 1)) {
       reporter_.warning(
           text("diffusion's stability limit is ", limit_ms, " ms, so it takes ", substeps,
-               " substeps in each step; a smaller solver.dt_ms, or fem-cn, avoids them"));
+               " substeps in each step; solver.adaptive takes them only where they are needed, and "
+               "a smaller solver.dt_ms, or fem-cn, avoids them"));
     }
   }
 

@@ -73,4 +73,24 @@ void check_time_step(Exec const& exec, Communicator const& comm, CasePlan const&
   }
 }
 
+/// Not collective. Warns of cells that cannot take the case's long steps, or that these spoil.
+template <class Exec>
+void check_long_step(Exec const& exec, CasePlan const& plan,
+                     std::vector<ChosenCells<Exec>> const& cells, cases::Reporter const& reporter) {
+  if (!plan.stepping.adaptive) return;
+  auto const adaptive = plan.member("solver.adaptive").name();
+  if (plan.long_step() == 1) {
+    return reporter.warning(adaptive + " gains little, as solver.long_step_ms is not twice dt_ms");
+  }
+  auto const kinds = kinds_to_try(plan, cells);
+  if (kinds.empty() || plan.given.solver.cell_method == CellMethod::forward_euler)
+    return reporter.warning(adaptive + " gains little, as these cells always take short steps");
+  for (auto const k : kinds) {
+    auto const words = long_step_warning(exec, cells[k].model, cells[k].options,
+                                         plan.stepping.dt_ms, plan.stepping.long_step_ms);
+    if (!words.empty())
+      reporter.warning(plan.cells[k].at.name() + ": " + words + ". Shorten solver.long_step_ms");
+  }
+}
+
 }  // namespace kordis::detail

@@ -140,6 +140,7 @@ class TetDomain final : public TissueDomain<Exec> {
   }
 
   Partitioning effort() const {
+    if (plan_.stepping.adaptive) return Partitioning::scattered;
     return in_tets_ ? Partitioning::fine_with_clusters : Partitioning::fine;
   }
 

@@ -43,14 +43,14 @@ class TissueRun {
         // About as long to write as the cells' states.
         history_(folder_ / last_checkpoint_name, 2000 + 2 * summary_["cells"].get<std::size_t>()) {
     if (auto const interval_ms = plan.given.checkpoint.interval_ms; interval_ms && writes())
-      regular_.interval = regular_.first = plan.steps_in(*interval_ms);
+      regular_.interval = regular_.first = plan.whole(plan.steps_in(*interval_ms));
     for (double const time_ms : plan.given.checkpoint.times_ms) {
-      if (writes()) set_times_ms_.emplace(plan.steps_in(time_ms), time_ms);
+      if (writes()) set_times_ms_.emplace(plan.whole(plan.steps_in(time_ms)), time_ms);
     }
     looks_.interval = plan.steps_in(LowBeats<Exec>::interval_ms);
     if (plan.given.solver.stop_when_quiet) {
-      quiet_checks_.interval = plan.steps_in(1);
-      quiet_checks_.first = plan.steps_in(pacing_.end_ms() + 1);
+      quiet_checks_.interval = plan.whole(plan.steps_in(1));
+      quiet_checks_.first = plan.whole(plan.steps_in(pacing_.end_ms() + 1));
     }
   }
 
@@ -73,8 +73,9 @@ class TissueRun {
     std::int64_t const first = tissue_.steps();
     std::int64_t const last = plan_.last_step();
     std::int64_t at_once = 1;
-    for (bool stops = false;;) {
+    for (bool is_asked_to_stop = false;;) {
       std::int64_t const step = tissue_.steps();
+      bool const stops = is_asked_to_stop && step == plan_.whole(step);
       int const room =
           std::min(tissue_.most_upstrokes(exec_) + 1, plan_.given.output.max_upstrokes);
       tissue_.visit([&](auto& one) { one.keep_upstrokes(exec_, room); });
@@ -86,8 +87,9 @@ class TissueRun {
       if (step > first && is_checkpoint_due(finished, stops)) save(finished || stops);
       if (finished || stops) return finished;
 
-      std::int64_t next = std::min({step + at_once, last, outputs_.next_step(), looks_.after(step),
-                                    regular_.after(step), quiet_checks_.after(step)});
+      std::int64_t next = std::min({plan_.whole(step + (is_asked_to_stop ? 0 : at_once)), last,
+                                    outputs_.next_step(), looks_.after(step), regular_.after(step),
+                                    quiet_checks_.after(step)});
       if (auto const set = set_times_ms_.upper_bound(step); set != set_times_ms_.end())
         next = std::min(next, set->first);
       Stopwatch const clock;
@@ -95,7 +97,7 @@ class TissueRun {
       double agreed[] = {options_.should_stop && options_.should_stop() ? 1.0 : 0.0,
                          clock.seconds() / static_cast<double>(next - step)};
       comm_.transport().all_reduce(agreed, 2, Reduction::max);
-      stops = agreed[0] > 0;
+      is_asked_to_stop = is_asked_to_stop || agreed[0] > 0;
       // Few enough steps to answer a signal soon, and for no cell to have two upstrokes in them.
       constexpr double most_seconds = 0.2;
       constexpr double most_ms = 2;

@@ -182,6 +182,25 @@ inline void validate_scheme(MonodomainCase const& given, CaseMember const& at) {
              "needs tets; for a line or a sheet use " + join(on_grids, " or "));
 }
 
+inline void validate_stepping(MonodomainCase const& given, CaseMember const& at) {
+  auto const scheme = scheme_of(given);
+  bool const is_nodal_and_explicit =
+      !scheme.has(SchemeTraits::solves) && !scheme.has(SchemeTraits::cells_are_tets);
+  auto const& solver = given.solver;
+  (at / "mass")
+      .require(solver.mass != MassMatrix::corrected || is_nodal_and_explicit,
+               text("can be corrected with fem-explicit or fd, but not with ", scheme.name));
+  (at / "adaptive")
+      .require(!solver.adaptive || is_nodal_and_explicit,
+               text("works with fem-explicit or fd, but not with ", scheme.name));
+  (at / "adaptive")
+      .require(!solver.adaptive || solver.splitting == Splitting::godunov,
+               "works with splitting = godunov, but not with strang");
+  (at / "long_step_ms")
+      .require(solver.long_step_ms > 0 && solver.long_step_ms <= longest_long_step_ms,
+               "must be above 0 and at most 1");
+}
+
 inline void validate_solver(MonodomainCase::Solver const& solver, CaseMember const& at) {
   (at / "tolerance").require_positive(solver.tolerance);
   (at / "max_iterations").require_from(1, solver.max_iterations);
@@ -236,6 +255,7 @@ inline void validate_case(MonodomainCase const& given, CaseSource const& source)
     validate_modifier(given.modifiers[k], at("modifiers")[k], in_box);
   validate_scheme(given, at("solver.diffusion"));
   validate_solver(given.solver, at("solver"));
+  validate_stepping(given, at("solver"));
   for (std::size_t k = 0; k < given.stimuli.size(); ++k)
     validate_stimulus(given.stimuli[k], at("stimuli")[k], in_box);
   constexpr bool ignores_case = true;

@@ -19,7 +19,7 @@
 namespace kordis::detail {
 
 inline constexpr std::string_view checkpoint_format = "kordis-checkpoint ";
-inline constexpr int checkpoint_version = 1;
+inline constexpr int checkpoint_version = 2;
 
 /// The CRC-32 at the end of a checkpoint, which tells it from others.
 inline std::optional<std::uint32_t> stored_checksum(Path const& path) {
@@ -81,7 +81,8 @@ class CheckpointReader {
     std::uintmax_t const size = left_;
     std::string const title = line(40);
     if (title.rfind(checkpoint_format, 0) != 0) fail("not a checkpoint, or a damaged one");
-    if (title != text(checkpoint_format, checkpoint_version)) {
+    if (title != text(checkpoint_format, 1) &&
+        title != text(checkpoint_format, checkpoint_version)) {
       fail("its version is " + excerpt(title.substr(checkpoint_format.size())) +
            "; it is damaged, or from a newer Kordis");
     }

@@ -50,6 +50,7 @@ double trial_velocity(Exec const& exec, Track const& track, NamedModel<Exec> con
   auto const& course = track.course;
   auto stepping = options.stepping;
   stepping.max_diffusion_substeps = 100000;
+  stepping.adaptive = false;  // a front takes short steps in any case
   // On a coarse mesh an upstroke may barely reach the run's threshold, and so cross it late.
   stepping.activation_threshold_mV =
       (stepping.activation_threshold_mV + stepping.repolarisation_threshold_mV) / 2;

@@ -209,6 +209,7 @@ class VelocityTuner {
     constexpr double steps_in_foot = 128;
     auto fine = options_;
     fine.single_precision = false;
+    fine.mass = MassMatrix::lumped;
     fine.tissue.sigma_S_per_m.fill(1 / diffusivity_per_sigma_);
     double time_ms = 8;
     for (int pass = 0; pass < 5; ++pass) {
