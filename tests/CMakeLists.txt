@@ -12,7 +12,7 @@ endif()
 
 # These spend their time in the library.
 kordis_optimise(0 support/session.cpp support/drivers.cpp parallel/parallel_test.cpp study/parallel_test.cpp
-                study/places_test.cpp study/verdict_test.cpp tissue/device_test.cpp)
+                study/places_test.cpp study/verdict_test.cpp tissue/device_test.cpp tissue/adaptive_test.cpp)
 
 set(test_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMP_PROC_BIND=false
     OMPI_MCA_mpi_yield_when_idle=1
@@ -48,7 +48,7 @@ endforeach()
 kordis_add_test(kernels-slow slow test-kernels "[slow]")
 
 # The part of the above that every CI run also takes to the SYCL device.
-kordis_add_test_program(test-device EXCLUDE_FROM_ALL tissue/device_test.cpp cells/stepper_test.cpp cells/stiff_test.cpp
+kordis_add_test_program(test-device EXCLUDE_FROM_ALL tissue/device_test.cpp tissue/adaptive_test.cpp cells/stepper_test.cpp cells/stiff_test.cpp
                         fem/fem_test.cpp LINK kordis_models)
 if(KORDIS_REQUIRE_BACK_END STREQUAL SYCL)
   kordis_add_test(device device test-device "~[slow]")

@@ -58,6 +58,30 @@ void add_loop(std::string const& scheme, double spacing_mm) {
                 });
 }
 
+/// 1000 ms of a paced slab, from rest. The items are the cell steps that fixed steps would take.
+void add_beat(bool adaptive, MassMatrix mass) {
+  add_benchmark(
+      detail::text("tissue/beat/", adaptive ? "adaptive" : "fixed",
+                   mass == MassMatrix::corrected ? "/corrected" : ""),
+      [=](benchmark::State& state) {
+        Exec const exec;
+        GridBlock const block(on_a_device ? Point{40, 28, 6} : Point{20, 7, 0}, 0.2);
+        auto diffusion = finite_differences(exec, block, HelixDiffusivity({}, {1, 0, 0}), mass);
+        auto const cells = diffusion.cells();
+        MonodomainOptions options;
+        options.adaptive = adaptive;
+        Monodomain tissue(exec, std::move(diffusion),
+                          driver::models().find("tp06-epi").population(), options);
+        tissue.add_stimulus(exec, Box{{0, 0, 0}, {1.5, 1.5, 1.5}}, Pulse{});
+        auto const rest = tissue.save(exec);
+        constexpr int steps = 50000;
+        measure(state, steps * cells, [&] {
+          tissue.load(exec, rest);
+          tissue.advance(exec, steps);
+        });
+      });
+}
+
 /// One step with oblique fibers: on a heart, or for `fd` on a slab of as many nodes. The least
 /// traffic is one product with the matrix. The items are cells.
 void add_diffusion(std::string const& scheme, HeartSize const& size) {
@@ -107,6 +131,9 @@ void add_tissue_benchmarks() {
     add_loop<double>(scheme, spacing_mm);
     add_loop<float>(scheme, spacing_mm);
     if (scheme != "fv" && !on_a_device) add_loop<double>(scheme, 0.1);
+  }
+  for (bool const adaptive : {false, true}) {
+    for (auto const mass : {MassMatrix::lumped, MassMatrix::corrected}) add_beat(adaptive, mass);
   }
   for (auto const& size : heart_sizes) add_ecg(size);
 }

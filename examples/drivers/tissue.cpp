@@ -11,7 +11,12 @@ TissueProgram::TissueProgram() {
 
 void TissueProgram::add_options(CLI::App& app) {
   app.add_option("case", job.case_file, "A TOML case file")->required();
-  app.add_option("-o,--output", job.output_folder, "The folder for the results")->required();
+  app.add_option("-o,--output", job.output_folder, "The folder for the results");
+  app.add_flag("--dry-run", job.dry_run,
+               "Only set up, and say what memory, disk and time the run would take");
+  app.parse_complete_callback([this] {
+    if (job.output_folder.empty() && !job.dry_run) throw CLI::RequiredError("--output");
+  });
   // As a list option it would take apart values such as [1, 0, 0].
   app.add_option("--set", "Change a value of the case; may be repeated")
       ->type_name("table.key=value")
@@ -32,7 +37,7 @@ kordis::cases::Summary TissueProgram::run(Context const& context,
   };
   auto summary = kordis::cases::run_monodomain(context.exec, context.comm, job, {models, solver},
                                                context.reporter);
-  stopped_ = summary["finished"] == false;
+  stopped_ = !summary.value("finished", true);
   return summary;
 }
 

@@ -10,6 +10,7 @@
 
 #include "kordis/cells/options.hpp"
 #include "kordis/io/mesh_data.hpp"
+#include "kordis/study/inducibility.hpp"
 #include "kordis/tissue/fem_crank_nicolson.hpp"
 #include "kordis/tissue/monodomain.hpp"
 
@@ -51,7 +52,7 @@ struct Grading {
 /// All that a run of tissue needs, as plain data. Fill it in, or get it from
 /// `read_monodomain_case`, and give it to `run_monodomain_case`. The members have the names and
 /// defaults of a case file's keys, and docs/case-file.md says more about each. A mesh and
-/// `solver.end_ms` are required. Positions are in mm.
+/// `solver.end_ms` or a protocol are required. Positions are in mm.
 struct MonodomainCase {
   /// A lower and an upper end.
   using Range = std::array<double, 2>;
@@ -141,6 +142,25 @@ struct MonodomainCase {
     Pulse pulse;       ///< or a train of them
   };
 
+  /// Where a protocol paces.
+  struct Site {
+    std::string name;  ///< for the results; empty for "site 1" and so on
+    Place where;       ///< which must be given, and cover a node
+  };
+
+  /// An inducibility study, if it has sites or segments. It takes the place of the stimuli and of
+  /// `solver.end_ms`, and needs an output folder that all ranks share; see docs/protocol.md.
+  struct Protocol {
+    std::vector<Site> sites;        ///< each is studied by itself
+    std::vector<int> aha_segments;  ///< and so is the middle of each of these, on the endocardium
+    double radius_mm = 3;           ///< of the electrode there
+    Pulse pulse;                    ///< the train of S1; premature pulses have its shape
+    Extrastimuli extrastimuli;      ///< S2 to S4
+    double watch_ms = 2000;         ///< a trial ends so long after its last pulse, or when quiet
+    int groups = 0;  ///< of ranks that run side by side; 0 for one a site, as far as the ranks go
+    bool keep_checkpoints = true;  ///< or remove a site's once it is done
+  };
+
   /// How the equations are solved.
   struct Solver {
     double end_ms = 0;             ///< required; at most 4e9 steps
@@ -186,6 +206,8 @@ struct MonodomainCase {
         series_interval_ms;                 ///< writes a time series of the voltage to the folder
     std::optional<Range> series_window_ms;  ///< or else the whole run
     bool series_surface_only = false;       ///< leaves the inside out of the series
+    bool maps = true;                       ///< writes activation.vtu
+    bool pictures = true;                   ///< writes the pictures of the maps
   };
 
   /// Saved states, which go to the folder.
@@ -206,6 +228,7 @@ struct MonodomainCase {
   Output output;                         ///< what is recorded
   Checkpoint checkpoint;                 ///< when the state is saved
   std::vector<Modifier> modifiers = {};  ///< drugs and disease
+  Protocol protocol = {};                ///< an inducibility study
 };
 
 }  // namespace kordis::cases

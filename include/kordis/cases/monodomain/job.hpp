@@ -28,7 +28,8 @@ KORDIS_ONCE MonodomainCase read_monodomain_case(std::filesystem::path const& fil
 /// \throws InputError that names the member, as in "regions[1].fibrosis is a share, from 0 to 1"
 KORDIS_ONCE void validate(MonodomainCase const& given);
 
-/// Runs a case. Collective. Rank 0 reads the mesh, and writes if there is a folder.
+/// Runs a case. Collective. Rank 0 reads the mesh, and writes if there is a folder. A case with a
+/// protocol gives the summary of its study alone, and leaves the rest in the folder.
 ///
 /// \param exec     where the tissue runs
 /// \param comm     the ranks

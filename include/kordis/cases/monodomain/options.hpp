@@ -21,6 +21,7 @@ struct MonodomainJob {
   /// Asked several times a second. If it is true on any rank, the run writes a checkpoint and
   /// returns, and its summary has "finished": false. A long set-up is given up, with no checkpoint.
   std::function<bool()> should_stop = {};
+  bool dry_run = false;  ///< as in `MonodomainRunOptions`
 };
 
 /// What a run of a `MonodomainCase` does besides computing.
@@ -31,6 +32,9 @@ struct MonodomainRunOptions {
   bool resume = false;  ///< from the folder's last checkpoint, if it has one
   /// As in `MonodomainJob`. Without a folder the run just returns.
   std::function<bool()> should_stop = {};
+  /// Only sets up and times a few steps, and writes nothing. The summary's "estimate" then has the
+  /// memory, disk and time that the run would take.
+  bool dry_run = false;
 };
 
 /// The models and linear solvers that a case can name.

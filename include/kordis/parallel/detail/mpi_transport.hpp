@@ -111,6 +111,14 @@ class MpiTransport final : public Transport {
     return theirs;
   }
 
+  std::shared_ptr<Transport const> split(int group) const override {
+    MPI_Comm part = MPI_COMM_NULL;
+    check_mpi("MPI_Comm_split", MPI_Comm_split(comm_, group, rank_, &part));
+    auto transport = std::make_shared<MpiTransport>(part, gpu_aware_);
+    MPI_Comm_free(&part);
+    return transport;
+  }
+
   std::unique_ptr<Transfer> transfer(std::vector<Message> const& sends,
                                      std::vector<Message> const& receives) const override {
     return std::make_unique<MpiTransfer>(comm_, sends, receives);

@@ -42,6 +42,10 @@ class Transport {
   virtual std::vector<std::int64_t> all_to_all(std::vector<std::int64_t> const& mine) const {
     return mine;
   }
+  /// The ranks that give the same `group`, in their order.
+  virtual std::shared_ptr<Transport const> split(int /*group*/) const {
+    return std::make_shared<Transport>();
+  }
   /// No message may name this rank.
   virtual std::unique_ptr<Transfer> transfer(std::vector<Message> const& /*sends*/,
                                              std::vector<Message> const& /*receives*/) const {

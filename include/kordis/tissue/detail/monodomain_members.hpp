@@ -58,6 +58,12 @@ struct TissueAccess {
     tissue.require_sound(exec);
   }
 
+  /// Between long steps, for the next one.
+  template <class Exec, class Real>
+  static void make_all_hot(Exec const& exec, Monodomain<Exec, Real>& tissue) {
+    if (tissue.local_) tissue.local_->forget(exec);
+  }
+
   template <class Exec, class Real, class Field>
   static void read_record(Exec const& exec, Monodomain<Exec, Real> const& tissue, int column,
                           Field const& out) {

@@ -88,6 +88,8 @@ Summary CalciumJob::run(Exec const& exec,
     throw InputError(job_.case_file.string() +
                      ": has no [mesh], and only tissue can start from a checkpoint");
   }
+  if (job_.dry_run)
+    throw InputError(job_.case_file.string() + ": has no [mesh], and only tissue has a dry run");
   if (comm_.size() > 1) reporter.warning("one cell uses one rank; the others wait");
   detail::on_root(comm_, [&] {
     summary = detail::CalciumCellRun<Exec>::run(exec, *cell_, job_.output_folder, job_.should_stop,

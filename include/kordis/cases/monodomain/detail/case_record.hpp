@@ -140,6 +140,11 @@ class CaseRecord {
     part.output.series_interval_ms.reset();
     part.output.series_window_ms.reset();
     part.output.series_surface_only = usual.output.series_surface_only;
+    part.output.maps = usual.output.maps;
+    part.output.pictures = usual.output.pictures;
+    for (auto& site : part.protocol.sites) site.name.clear();
+    part.protocol.groups = usual.protocol.groups;
+    part.protocol.keep_checkpoints = usual.protocol.keep_checkpoints;
     return part;
   }
 

@@ -62,7 +62,8 @@ class TissueDomain {
   virtual SeriesMesh series_mesh(bool surface_only) const = 0;
   /// The mesh for the maps. Once only, as it gives it up.
   virtual io::MeshData take_mesh() = 0;
-  virtual void write(Path const& vtu, io::MeshData const& maps, double time_ms) const = 0;
+  virtual void write(Path const& vtu, io::MeshData const& maps) const = 0;
+  virtual void draw(Path const& folder, io::MeshData const& maps, double time_ms) const = 0;
 
  protected:
   static TunedConductivities tune_box(Exec const& exec, Communicator const& comm,

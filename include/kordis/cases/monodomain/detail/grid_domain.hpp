@@ -94,9 +94,11 @@ class GridDomain final : public TissueDomain<Exec> {
     return maps;
   }
 
-  void write(Path const& vtu, io::MeshData const& maps, double time_ms) const override {
-    write_map_pictures(vtu.parent_path(), grid(), maps, time_ms, whole_conduction_);
+  void write(Path const& vtu, io::MeshData const& maps) const override {
     write_grid_vtu(vtu, grid(), maps);
+  }
+  void draw(Path const& folder, io::MeshData const& maps, double time_ms) const override {
+    write_map_pictures(folder, grid(), maps, time_ms, whole_conduction_);
   }
 
  private:

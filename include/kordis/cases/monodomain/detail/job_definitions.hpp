@@ -3,11 +3,28 @@
 #include <string>
 #include <vector>
 
+#include "kordis/cases/monodomain/detail/protocol/run.hpp"
 #include "kordis/cases/monodomain/detail/read_case.hpp"
 #include "kordis/cases/monodomain/detail/run.hpp"
 #include "kordis/cases/monodomain/detail/validation.hpp"
 #include "kordis/cases/monodomain/job.hpp"
 #include "kordis/io/detail/input_file.hpp"
+
+namespace kordis::detail {
+
+template <class Exec>
+cases::MonodomainResults run_plan(Exec const& exec, Communicator const& comm, CasePlan const& plan,
+                                  cases::Offerings<Exec> const& offered,
+                                  cases::MonodomainRunOptions const& options,
+                                  cases::Reporter const& reporter) {
+  if (!has_protocol(plan.given))
+    return MonodomainRun<Exec>(exec, comm, plan, offered, options, reporter).run();
+  cases::MonodomainResults results;
+  results.summary = ProtocolRun<Exec>(exec, comm, plan, offered, options, reporter).run();
+  return results;
+}
+
+}  // namespace kordis::detail
 
 namespace kordis::cases {
 
@@ -31,8 +48,7 @@ MonodomainResults run_monodomain_case(Exec const& exec, Communicator const& comm
       throw InputError("resume needs an output_folder; to branch without one, set checkpoint.from");
   });
   CaseSource const in_memory;
-  return MonodomainRun<Exec>(exec, comm, CasePlan(given, in_memory), offered, options, reporter)
-      .run();
+  return run_plan(exec, comm, CasePlan(given, in_memory), offered, options, reporter);
 }
 
 template <class Exec>
@@ -49,12 +65,11 @@ Summary run_monodomain(Exec const& exec, Communicator const& comm, MonodomainJob
       given = parse_monodomain_case(content, job.case_file, job.overrides, source);
     });
     if (!job.from.empty()) given.checkpoint.from = job.from;
-    MonodomainRunOptions const options{job.output_folder, job.resume, job.should_stop};
-    return MonodomainRun<Exec>(exec, comm, CasePlan(given, source), offered, options, reporter)
-        .run()
-        .summary;
+    MonodomainRunOptions const options{job.output_folder, job.resume, job.should_stop, job.dry_run};
+    return run_plan(exec, comm, CasePlan(given, source), offered, options, reporter).summary;
   } catch (InputError const&) {
-    if (comm.rank() == 0 && !job.resume && file_exists(job.output_folder / "summary.json"))
+    if (comm.rank() == 0 && !job.resume && !job.dry_run &&
+        file_exists(job.output_folder / "summary.json"))
       reporter.warning(job.output_folder.string() + " still holds the results of an earlier run");
     throw;
   }

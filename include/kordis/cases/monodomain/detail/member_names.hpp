@@ -9,7 +9,15 @@ template <class T>
 inline constexpr char const* member_names = "";
 template <>
 inline constexpr char const* member_names<cases::MonodomainCase> =
-    "mesh tissue regions stimuli solver probes electrodes ecg output checkpoint modifiers";
+    "mesh tissue regions stimuli solver probes electrodes ecg output checkpoint modifiers protocol";
+template <>
+inline constexpr char const* member_names<cases::MonodomainCase::Protocol> =
+    "sites aha_segments radius_mm pulse extrastimuli watch_ms groups keep_checkpoints";
+template <>
+inline constexpr char const* member_names<cases::MonodomainCase::Site> = "name where";
+template <>
+inline constexpr char const* member_names<Extrastimuli> =
+    "count longest_ms shortest_ms decrement_ms";
 template <>
 inline constexpr char const* member_names<cases::MonodomainCase::Mesh> =
     "box_mm spacing_mm file units data refine fiber sheet fiber_turn_deg_per_mm weld";
@@ -41,7 +49,7 @@ inline constexpr char const* member_names<cases::MonodomainCase::Ecg> =
 template <>
 inline constexpr char const* member_names<cases::MonodomainCase::Output> =
     "trace_interval_ms probe_variables max_upstrokes series_interval_ms series_window_ms "
-    "series_surface_only";
+    "series_surface_only maps pictures";
 template <>
 inline constexpr char const* member_names<cases::TissueCells> =
     "model scale parameters initial_state prepace";

@@ -178,7 +178,8 @@ class TissueOutputs {
     on_root(comm_, [&] {
       report_activation(maps, models, summary);
       if (!plan_.regions.empty()) maps.add("cells", std::move(models));
-      if (writes_) domain_.write(folder_ / "activation.vtu", maps.data, tissue_.time_ms());
+      if (writes_ && given_.output.pictures) domain_.draw(folder_, maps.data, tissue_.time_ms());
+      if (writes_ && given_.output.maps) domain_.write(folder_ / "activation.vtu", maps.data);
     });
     return comm_.rank() == 0 ? std::move(maps.data) : io::MeshData{};
   }

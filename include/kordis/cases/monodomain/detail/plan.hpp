@@ -39,6 +39,10 @@ inline int position_grade(cases::Grading const& grading) {
   return found == position_grades.end() ? -1 : static_cast<int>(found - position_grades.begin());
 }
 
+inline bool has_protocol(MonodomainCase const& given) {
+  return !given.protocol.sites.empty() || !given.protocol.aha_segments.empty();
+}
+
 inline bool is_flat(MonodomainCase::Mesh const& mesh) {
   return mesh.box_mm && (*mesh.box_mm)[0] * (*mesh.box_mm)[1] * (*mesh.box_mm)[2] == 0;
 }
@@ -101,6 +105,9 @@ struct CasePlan {
   std::vector<Region> regions;
   std::vector<Modifier> modifiers;
   std::vector<Stimulus> stimuli;
+  /// The summary's "tuning" of the run of a study that this one branches from. That run has also
+  /// prepaced and tried the cells, so this one does not.
+  std::optional<cases::Summary> earlier_tuning;
 
   CasePlan(MonodomainCase const& valid, CaseSource const& from)
       : given(valid), source(from), scheme(scheme_of(valid)) {

@@ -59,7 +59,7 @@ std::vector<std::vector<double>> prepace(Exec const& exec, Communicator const& c
                                          cases::Reporter const& reporter) {
   states.resize(cells.size());
   for (std::size_t k = 0; k < cells.size(); ++k) {
-    if (plan.cells[k].prepace.beats == 0) continue;
+    if (plan.cells[k].prepace.beats == 0 || plan.earlier_tuning) continue;
     states[k] = broadcast(comm, states[k]);
     if (states[k].empty()) states[k] = prepaced_state(exec, comm, plan, k, cells[k], reporter);
     cells[k].options.initial_state = states[k];

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kordis/cases/detail/case_file.hpp"
+#include "kordis/cases/monodomain/detail/protocol/read.hpp"
 #include "kordis/cases/monodomain/detail/read_modifiers.hpp"
 #include "kordis/cases/monodomain/detail/read_outputs.hpp"
 #include "kordis/cases/monodomain/detail/read_tissue.hpp"
@@ -86,7 +87,7 @@ inline void read_solver_table(CaseTable const& root, MonodomainCase& out, CaseSo
   read_key(table, "repolarisation_threshold_mV", solver.repolarisation_threshold_mV);
   read_key(table, "adaptive", solver.adaptive);
   read_key(table, "long_step_ms", solver.long_step_ms);
-  solver.end_ms = table.number("end_ms");
+  if (table.has("end_ms") || !root.has("protocol")) solver.end_ms = table.number("end_ms");
 }
 
 /// A valid case, and its `source`.
@@ -97,7 +98,7 @@ inline MonodomainCase parse_monodomain_case(std::string const& content, Path con
   source.file = file;
   CaseTable const root(&document, "", file.string(),
                        {"mesh", "tissue", "region", "modifier", "solver", "stimulus", "probes",
-                        "electrodes", "ecg", "output", "checkpoint"},
+                        "electrodes", "ecg", "output", "checkpoint", "protocol"},
                        source.settings);
   MonodomainCase out;
   out.mesh = read_mesh_table(root, source);
@@ -108,6 +109,7 @@ inline MonodomainCase parse_monodomain_case(std::string const& content, Path con
   read_modifiers(root, out, source);
   read_solver_table(root, out, source);
   read_stimuli(root, out, source);
+  read_protocol(root, out, source);
   out.probes = read_points(root, "probes", source);
   out.electrodes = read_points(root, "electrodes", source);
   read_ecg_table(root, out, source);

@@ -38,14 +38,16 @@ inline void read_ecg_table(CaseTable const& root, MonodomainCase& out, CaseSourc
 inline MonodomainCase::Output read_output_table(CaseTable const& root, CaseSource& source) {
   CaseTable::Keys const series_keys{"series_interval_ms", "series_window_ms",
                                     "series_surface_only"};
-  auto const keys =
-      all_keys({{"trace_interval_ms", "probe_variables", "max_upstrokes"}, series_keys});
+  auto const keys = all_keys(
+      {{"trace_interval_ms", "probe_variables", "max_upstrokes", "maps", "pictures"}, series_keys});
   auto const table = root.table("output", keys);
   note_origins(source, "output", table, keys);
   MonodomainCase::Output output;
   read_key(table, "trace_interval_ms", output.trace_interval_ms);
   if (table.has("probe_variables")) output.probe_variables = table.names("probe_variables");
   read_key(table, "max_upstrokes", output.max_upstrokes);
+  read_key(table, "maps", output.maps);
+  read_key(table, "pictures", output.pictures);
   if (!table.has_any(series_keys)) return output;
   output.series_interval_ms = table.number("series_interval_ms");
   output.series_window_ms = read_range(table, "series_window_ms");

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "kordis/cases/monodomain/detail/case_checks.hpp"
+#include "kordis/cases/monodomain/detail/estimate.hpp"
 #include "kordis/cases/monodomain/detail/grid_domain.hpp"
 #include "kordis/cases/monodomain/detail/prepace.hpp"
 #include "kordis/cases/monodomain/detail/setup.hpp"
@@ -34,6 +35,7 @@ class MonodomainRun {
 
   /// Once only.
   cases::MonodomainResults run() {
+    if (options_.dry_run) options_.output_folder.reset();
     check_collectively(comm_, [&] { require_within_limits(plan_); });
     on_root(comm_, [&] { start_ = std::make_unique<RunStart>(plan_, options_, reporter_); });
     from_ = broadcast(comm_, start_ ? start_->from().string() : "");
@@ -144,6 +146,13 @@ class MonodomainRun {
                          results_);
     loop.start(from_, resumes_);
     seconds_["setup"] = clock_.lap();
+    if (options_.dry_run) {
+      double const setup_seconds =
+          seconds_["read"].template get<double>() + seconds_["setup"].template get<double>();
+      summary()["estimate"] = estimate_run(exec_, plan_, *domain_, tissue, setup_seconds,
+                                           free_device_bytes_, reporter_);
+      return;
+    }
 
     std::int64_t const first = tissue.steps();
     bool const finished = loop.advance();
@@ -174,6 +183,7 @@ class MonodomainRun {
   bool resumes_ = false;
   cases::Summary seconds_;
   Stopwatch clock_;
+  double free_device_bytes_ = device_info(exec_).free_bytes;  ///< before the set-up
 };
 
 }  // namespace kordis::detail

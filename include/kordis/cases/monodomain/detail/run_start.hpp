@@ -29,8 +29,8 @@ class RunStart {
         require_writable(folder / name);
       }
       resumes_ = options.resume && file_exists(folder / last_checkpoint_name);
-    } else if (checkpoint.interval_ms || !checkpoint.times_ms.empty() ||
-               plan.given.output.series_interval_ms) {
+    } else if (!options.dry_run && (checkpoint.interval_ms || !checkpoint.times_ms.empty() ||
+                                    plan.given.output.series_interval_ms)) {
       reporter.warning("without an output folder, no checkpoint or time series is written");
     }
     from_ = starting_checkpoint(options.resume ? options.output_folder : std::nullopt,

@@ -50,8 +50,10 @@ class TissueSetup {
   std::vector<ChosenCells<Exec>>& cells() { return cells_; }
 
   void tune(TissueDomain<Exec> const& domain) {
-    check_time_step(exec_, comm_, plan_, cells_, reporter_, summary_);
-    on_root(comm_, [&] { check_long_step(exec_, plan_, cells_, reporter_); });
+    if (!plan_.earlier_tuning) {
+      check_time_step(exec_, comm_, plan_, cells_, reporter_, summary_);
+      on_root(comm_, [&] { check_long_step(exec_, plan_, cells_, reporter_); });
+    }
     tune_conductions(exec_, comm_, plan_, domain, cells_, reporter_, summary_);
     if (comm_.rank() == 0) warn_of_thin_fronts();
   }

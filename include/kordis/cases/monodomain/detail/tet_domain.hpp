@@ -116,9 +116,11 @@ class TetDomain final : public TissueDomain<Exec> {
     return maps;
   }
 
-  void write(Path const& vtu, io::MeshData const& maps, double time_ms) const override {
-    write_map_pictures(vtu.parent_path(), maps, time_ms, whole_.anatomy);
+  void write(Path const& vtu, io::MeshData const& maps) const override {
     io::write_mesh(vtu, maps);
+  }
+  void draw(Path const& folder, io::MeshData const& maps, double time_ms) const override {
+    write_map_pictures(folder, maps, time_ms, whole_.anatomy);
   }
 
  private:

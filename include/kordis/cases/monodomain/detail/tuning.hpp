@@ -89,6 +89,13 @@ void tune_conductions(Exec const& /*exec*/, Communicator const& comm, CasePlan& 
   for (int label = 0; label < static_cast<int>(plan.conductions.size()); ++label) {
     auto& conduction = plan.conductions[label];
     if (!conduction.velocity_mm_per_ms) continue;
+    if (plan.earlier_tuning) {
+      auto const& known = plan.earlier_tuning->at(summary["tuning"].size());
+      known.at("sigma_S_per_m").get_to(conduction.sigma_S_per_m);
+      known.at("real_sigma_S_per_m").get_to(conduction.real_sigma_S_per_m);
+      summary["tuning"].push_back(known);
+      continue;
+    }
     LongWork work(comm, reporter, "tuning the velocities of " + conduction.region);
     TuningOptions options{plan.scheme.name, plan.tissue_with(conduction.sigma_S_per_m),
                           plan.stepping, plan.given.solver.mass, plan.solving()};

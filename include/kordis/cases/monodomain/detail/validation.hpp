@@ -209,7 +209,6 @@ inline void validate_solver(MonodomainCase::Solver const& solver, CaseMember con
   (at / "max_diffusion_substeps").require_from(1, solver.max_diffusion_substeps);
   (at / "activation_threshold_mV").require_finite(solver.activation_threshold_mV);
   (at / "repolarisation_threshold_mV").require_finite(solver.repolarisation_threshold_mV);
-  (at / "end_ms").require_positive(solver.end_ms);
   (at / "end_ms")
       .require(solver.end_ms / solver.dt_ms <= 4e9, "needs more than the limit of 4e9 steps");
 }
@@ -225,14 +224,13 @@ inline void validate_points(std::vector<MonodomainCase::NamedPoint> const& point
   }
 }
 
-inline void validate_output(MonodomainCase const& given, CaseMember const& at) {
+inline void validate_output(MonodomainCase const& given, double end_ms, CaseMember const& at) {
   auto const& output = given.output;
   (at / "trace_interval_ms").require_positive(output.trace_interval_ms);
   (at / "max_upstrokes").require_from(1, output.max_upstrokes);
   auto const traces = static_cast<double>(
       given.probes.size() * (1 + output.probe_variables.size()) + given.electrodes.size());
-  double const samples =
-      traces * given.solver.end_ms / std::max(output.trace_interval_ms, given.solver.dt_ms);
+  double const samples = traces * end_ms / std::max(output.trace_interval_ms, given.solver.dt_ms);
   (at / "trace_interval_ms")
       .require(samples <= 5e7, "gives more than the limit of 5e7 samples; make it longer");
   if (output.series_interval_ms) {
@@ -242,6 +240,47 @@ inline void validate_output(MonodomainCase const& given, CaseMember const& at) {
         .require(!output.series_window_ms && !output.series_surface_only, "is missing");
   }
   validate_range(output.series_window_ms, at / "series_window_ms");
+}
+
+inline void validate_protocol(MonodomainCase const& given, CaseSource const& source) {
+  auto const& protocol = given.protocol;
+  CaseMember const at(source, "protocol");
+  bool const in_box = given.mesh.box_mm.has_value();
+  CaseMember(source, "solver.end_ms")
+      .require(given.solver.end_ms == 0, "does not go with a protocol, which has watch_ms");
+  CaseMember(source, "checkpoint.times_ms")
+      .require(given.checkpoint.times_ms.empty(), "does not go with a protocol");
+  if (!given.stimuli.empty())
+    throw InputError(CaseMember(source, "stimuli")[0].name() + ": a protocol does all the pacing");
+  if (protocol.sites.size() > 500) throw InputError(at.name() + ": the limit is 500 sites");
+  for (std::size_t k = 0; k < protocol.sites.size(); ++k) {
+    auto const site = (at / "sites")[k];
+    validate_place(protocol.sites[k].where, site / "where", in_box);
+    if (is_everywhere(protocol.sites[k].where))
+      throw InputError(site.name() + ": a site needs a place, by any of " + join(place_keys));
+  }
+  std::set<int> segments;
+  for (int const segment : protocol.aha_segments) {
+    (at / "aha_segments").require(!in_box, "needs mesh.file; in a box, list the sites");
+    (at / "aha_segments")
+        .require(segment >= 1 && segment <= 17 && segments.insert(segment).second,
+                 "must be whole numbers from 1 to 17, each once");
+  }
+  (at / "radius_mm").require_positive(protocol.radius_mm);
+  validate_pulse(protocol.pulse, at / "pulse");
+  auto const& pulses = protocol.extrastimuli;
+  (at / "extrastimuli.count").require(pulses.count >= 1 && pulses.count <= 3, "must be 1, 2 or 3");
+  with_context(at.name(), [&] { coupling_intervals_ms(pulses); });
+  (at / "extrastimuli.shortest_ms")
+      .require(pulses.shortest_ms >= protocol.pulse.duration_ms + 2,
+               "must be at least 2 ms longer than a pulse");
+  (at / "watch_ms").require_positive(protocol.watch_ms);
+  double const end_ms =
+      pulse_starts_ms(protocol.pulse).back() + pulses.count * pulses.longest_ms + protocol.watch_ms;
+  (at / "watch_ms")
+      .require(end_ms / given.solver.dt_ms <= 4e9, "needs more than the limit of 4e9 steps");
+  (at / "groups").require_from(0, protocol.groups);
+  validate_output(given, end_ms, {source, "output"});
 }
 
 inline void validate_case(MonodomainCase const& given, CaseSource const& source) {
@@ -255,6 +294,8 @@ inline void validate_case(MonodomainCase const& given, CaseSource const& source)
     validate_modifier(given.modifiers[k], at("modifiers")[k], in_box);
   validate_scheme(given, at("solver.diffusion"));
   validate_solver(given.solver, at("solver"));
+  has_protocol(given) ? validate_protocol(given, source)
+                      : at("solver.end_ms").require_positive(given.solver.end_ms);
   validate_stepping(given, at("solver"));
   for (std::size_t k = 0; k < given.stimuli.size(); ++k)
     validate_stimulus(given.stimuli[k], at("stimuli")[k], in_box);
@@ -263,7 +304,7 @@ inline void validate_case(MonodomainCase const& given, CaseSource const& source)
   validate_points(given.electrodes, at("electrodes"), ignores_case);
   at("ecg.bath_S_per_m").require_positive(given.ecg.bath_S_per_m);
   at("ecg.electrode_radius_mm").require_positive(given.ecg.electrode_radius_mm);
-  validate_output(given, at("output"));
+  validate_output(given, given.solver.end_ms, at("output"));
   if (auto const interval_ms = given.checkpoint.interval_ms)
     at("checkpoint.interval_ms").require_positive(*interval_ms);
   for (double const time_ms : given.checkpoint.times_ms)
