@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <utility>
 
 #include "kordis/grid/body.hpp"
@@ -193,22 +195,58 @@ void sweep_body(Exec const& exec, Lattice const& lattice, LevelSetBody<View> con
   });
 }
 
+/// The least box around the voxels of `tile` that have a face of the mask ahead of them. The tile
+/// lies within one word of each row, and the bits are on the host.
+inline VoxelBox around_faces(Lattice const& lattice, BitGrid const& bits, VoxelBox const& tile) {
+  int const start = tile.first[0] / 64 * 64;
+  Bits const wanted = bits_below(tile.last[0] - start) & ~bits_below(tile.first[0] - start);
+  VoxelBox box{{0, tile.last[1], tile.last[2]}, {0, 0, 0}};
+  Bits columns = 0;
+  for (int k = tile.first[2]; k < tile.last[2]; ++k) {
+    for (int j = tile.first[1]; j < tile.last[1]; ++j) {
+      Bits const* const at = bits.word({{start, j, k}});
+      Bits faces = 0;
+      for (int d = 0; d < 3; ++d) faces |= lattice.radius[d] > 0 ? *at ^ bits.ahead(at, d, 1) : 0;
+      if ((faces & wanted) == 0) continue;
+      columns |= faces & wanted;
+      box = {{0, std::min(box.first[1], j), std::min(box.first[2], k)},
+             {0, std::max(box.last[1], j + 1), k + 1}};
+    }
+  }
+  if (columns == 0) return box;
+  box.first[0] = start + lowest_bit(columns);
+  box.last[0] = std::min(tile.last[0], start + highest_bit(columns) + 1);
+  return box;
+}
+
+/// Only the mask's faces read the smoothed copy. So a CPU smooths just the tiles that have any,
+/// each of which stays in its cache. A GPU takes large slabs, in few launches.
 template <class Exec, class View, class Visit>
 void sweep_body(Exec const& exec, Lattice const& lattice, VoxelMask<View> const& body,
                 IntegralOptions const& options, Visit const& visit) {
   auto const packed = pack_body(exec, lattice, body);
   MaskSmoother<Exec> smoother(lattice, options.smoothing);
-  // Slabs keep the smoothed copy small, yet thick beside their margins.
-  VoxelBox part = lattice.grown(packed.bounds, 1).within(lattice.owned);
-  if (part.count() == 0) return;
-  int const end = part.last[2];
-  std::int64_t const planes = std::max<std::int64_t>(
-      6 * (smoother.radius(2) + 2 * lattice.radius[2]) + 1,
-      (runs_on_host<Exec> ? 1 << 20 : 1 << 26) / (part.size(0) * part.size(1)));
-  for (; part.first[2] < end; part.first[2] = part.last[2]) {
-    part.last[2] = static_cast<int>(std::min<std::int64_t>(end, part.first[2] + planes));
-    visit(VoxelSurface<float, true>{packed.bits, smoother.around(exec, packed.bits, part), 0.5, -1},
-          part);
+  VoxelBox const whole = lattice.grown(packed.bounds, 1).within(lattice.owned);
+  if (whole.count() == 0) return;
+  // A tile that wraps around an edge would have to smooth all of that axis.
+  bool const in_tiles =
+      runs_on_host<Exec> && !lattice.periodic[0] && !lattice.periodic[1] && !lattice.periodic[2];
+  auto const thick = [&](int d) { return 4 * (smoother.radius(d) + 2 * lattice.radius[d]) + 4; };
+  std::int64_t const slab =
+      (runs_on_host<Exec> ? 1 << 20 : 1 << 26) / (whole.size(0) * whole.size(1));
+  int const width = in_tiles ? 64 : whole.last[0];
+  int const rows = in_tiles ? thick(1) : whole.last[1];
+  auto const planes = static_cast<int>(std::max<std::int64_t>(thick(2), in_tiles ? 0 : slab));
+  if (in_tiles) exec.fence();
+  for (int k = whole.first[2]; k < whole.last[2]; k += planes) {
+    for (int j = whole.first[1]; j < whole.last[1]; j += rows) {
+      for (int i = whole.first[0] / width * width; i < whole.last[0]; i += width) {
+        auto const tile = whole.within({{i, j, k}, {i + width, j + rows, k + planes}});
+        auto const field = smoother.around(
+            exec, packed.bits, in_tiles ? around_faces(lattice, packed.bits, tile) : tile);
+        visit(VoxelSurface<float, true>{packed.bits, field, 0.5, -1}, tile);
+      }
+    }
   }
 }
 

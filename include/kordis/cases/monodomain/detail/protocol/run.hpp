@@ -142,7 +142,10 @@ class ProtocolRun {
     options.resume = all_reduce(team_, file_exists(*options.output_folder / last_checkpoint_name),
                                 Reduction::max);
     cases::Reporter quiet;
-    quiet.progress = reporter_.progress;
+    quiet.progress = [this, clock = Stopwatch()](double done) {
+      constexpr double short_s = 2;
+      if (clock.seconds() > short_s) reporter_.progress(done);
+    };
     if (team_.rank() == 0)
       quiet.warning = [&](std::string const& words) { warnings += words + '\0'; };
     auto const results = MonodomainRun<Exec>(exec_, team_, plan, offered_, options, quiet).run();
