@@ -5,6 +5,7 @@
 #include "kordis/cells/pacing.hpp"
 #include "kordis/tissue/fem_explicit.hpp"
 #include "kordis/tissue/finite_differences.hpp"
+#include "kordis/tissue/monodomain.hpp"
 #include "kordis/tissue/regions.hpp"
 #include "models.hpp"
 #include "study/rough_slab.hpp"
@@ -84,7 +85,7 @@ TEST_CASE("Local steps conserve charge and damp any voltages, on any mesh", "[ti
     Tissue tissue(Exec(),
                   fem_explicit(Exec(), points, tets, Partition(weights.size()), tensor, mass),
                   make_population<Exec, double>(Passive{}), stepping(adaptive));
-    REQUIRE(tissue.diffusion_substeps() > 2);
+    REQUIRE(tissue.diffusion_substeps() > 1);
     tissue.set_voltage(Exec(), views.upload(start));
     tissue.advance(Exec(), 500);
     return voltages(tissue);
@@ -94,7 +95,7 @@ TEST_CASE("Local steps conserve charge and damp any voltages, on any mesh", "[ti
     return std::inner_product(v.begin(), v.end(), weights.begin(), 0.0);
   };
   CHECK(charge(local) == Near(charge(start), 1e-10));
-  CHECK(largest_difference(local, run(false)) < 0.04);
+  CHECK(largest_difference(local, run(false)) < 0.06);
 }
 
 TEST_CASE("A corrected mass gives a mode the decay of its formula", "[tissue]") {

@@ -130,8 +130,11 @@ class TissueCheckpoint {
       check_collectively(comm_, [&] {
         auto const cells = blocks_.cells(block);
         for (std::size_t i = 0; i < cells.size(); ++i) {
-          is_loaded[cells[i]] = from_one[i] != 0 && model_of_cell_[cells[i]] != no_tissue;
-          if (is_loaded[cells[i]]) check_model(path, names, layouts, from_one[i], cells[i]);
+          // Scar that stays scar is loaded too, or adaptive steps would take it to have changed.
+          bool const was_tissue = from_one[i] != 0;
+          is_loaded[cells[i]] = was_tissue == (model_of_cell_[cells[i]] != no_tissue);
+          if (was_tissue && is_loaded[cells[i]])
+            check_model(path, names, layouts, from_one[i], cells[i]);
         }
       });
     }

@@ -101,7 +101,7 @@ cases::Summary estimate_run(Exec const& exec, CasePlan const& plan,
     double disk =
         checkpoints * checkpoint_bytes + 14 * traces * span_ms / given.output.trace_interval_ms +
         (given.output.pictures ? 4e5 : 0) +
-        (given.output.maps ? map_bytes + 24 * points + 25 * mesh.value("tets", 1.5 * points) : 0);
+        (given.output.maps ? map_bytes + 24 * points + 45 * mesh.value("tets", points) : 0);
     if (auto const frames = frame_cadence(plan).count(first, plan.last_step()); frames > 0) {
       disk += XdmfSeries({}, domain.series_mesh(given.output.series_surface_only))
                   .bytes_for(static_cast<double>(frames));
