@@ -1,3 +1,4 @@
+#include "kordis/solvers/detail/coarse_level.hpp"
 #include "kordis/solvers/detail/smoother.hpp"
 #include "kordis/solvers/linear_solver.hpp"
 #include "kordis/solvers/pcg.hpp"
@@ -12,5 +13,6 @@ template LinearSolver<detail::DefaultExec> pcg_solver(SolverOptions const&);
 namespace kordis::detail {
 
 template class ChebyshevSmoother<DefaultExec>;
+template class CoarseLevel<DefaultExec>;
 
 }  // namespace kordis::detail

@@ -41,31 +41,44 @@ template <class Real, class Exec, class Tets>
 CsrMatrix<Exec, Real> point_graph(Exec const& exec, Tets const& tets,
                                   Incidence<Exec> const& around) {
   std::int64_t const points = length(around.offsets) - 1;
-  // Room for each row to list its point, and three more for each tet around it.
-  auto const listed = uninitialized<Array<std::int32_t, Exec>>(exec, "kordis::fem::neighbours",
-                                                               3 * length(around.tets) + points);
   auto const counts =
       uninitialized<Array<std::int64_t, Exec>>(exec, "kordis::sparse::offsets", points + 1);
-  Kokkos::parallel_for(
-      "kordis::fem::list_neighbours", range(exec, points), KOKKOS_LAMBDA(std::int64_t v) {
-        auto* const row = device_pointer<Exec>(listed) + 3 * around.offsets(v) + v;
-        int count = 0;
-        row[count++] = static_cast<std::int32_t>(v);
-        RowHead head(row, count);
-        for (auto k = around.offsets(v); k < around.offsets(v + 1); ++k) {
-          for (int corner = 0; corner < 4; ++corner) {
-            auto const w = static_cast<std::int32_t>(tets(around.tets(k), corner));
-            if (head.holds(row, count, w)) continue;
-            if (count < RowHead::length) head.columns[count] = w;
-            row[count++] = w;
+  // A point has at most two more neighbours than tets, unless those touch only in edges or in the
+  // point itself. Only then is there room for three for each tet.
+  constexpr std::int64_t spare = 8;
+  Array<std::int32_t, Exec> listed;
+  std::int64_t each = -1;
+  for (std::int64_t overflows = 1; overflows > 0;) {
+    each += 2;
+    listed = {};
+    listed = uninitialized<Array<std::int32_t, Exec>>(exec, "kordis::fem::neighbours",
+                                                      each * length(around.tets) + spare * points);
+    Kokkos::parallel_reduce(
+        "kordis::fem::list_neighbours", range(exec, points),
+        KOKKOS_LAMBDA(std::int64_t v, std::int64_t & failed) {
+          auto* const row = device_pointer<Exec>(listed) + each * around.offsets(v) + spare * v;
+          auto const room = each * (around.offsets(v + 1) - around.offsets(v)) + spare;
+          int count = 0;
+          row[count++] = static_cast<std::int32_t>(v);
+          RowHead head(row, count);
+          auto k = around.offsets(v);
+          for (; k < around.offsets(v + 1) && count + 3 <= room; ++k) {
+            for (int corner = 0; corner < 4; ++corner) {
+              auto const w = static_cast<std::int32_t>(tets(around.tets(k), corner));
+              if (head.holds(row, count, w)) continue;
+              if (count < RowHead::length) head.columns[count] = w;
+              row[count++] = w;
+            }
           }
-        }
-        counts(v) = count;
-      });
+          counts(v) = count;
+          failed += k < around.offsets(v + 1) ? 1 : 0;
+        },
+        overflows);
+  }
   auto const graph = csr_with_counts<Real>(exec, counts);
   Kokkos::parallel_for(
       "kordis::fem::sort_neighbours", range(exec, points), KOKKOS_LAMBDA(std::int64_t v) {
-        auto const* const row = device_pointer<Exec>(listed) + 3 * around.offsets(v) + v;
+        auto const* const row = device_pointer<Exec>(listed) + each * around.offsets(v) + spare * v;
         auto const count = static_cast<int>(graph.offsets(v + 1) - graph.offsets(v));
         RowHead const head(row, count);
         for (int j = 0; j < count; ++j) {

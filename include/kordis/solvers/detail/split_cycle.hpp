@@ -4,7 +4,9 @@
 #include <Teuchos_ParameterList.hpp>
 #include <Tpetra_CrsMatrix.hpp>
 
+#include "kordis/solvers/detail/coarse_level.hpp"
 #include "kordis/solvers/detail/smoother.hpp"
+#include "kordis/solvers/detail/to_tpetra.hpp"
 
 namespace kordis::detail {
 
@@ -24,40 +26,57 @@ inline Teuchos::ParameterList default_muelu_parameters(int smoother_degree) {
   return list;
 }
 
-/// MueLu's V-cycle, with the finest level smoothed by our own kernels, which move fewer bytes.
+/// Has MueLu gather a coarse level on fewer ranks once each has only a few of its rows. The
+/// partitioner is given the rows' numbers as their places: those follow the ranks, and within
+/// each the mesh's order, so it joins ranks that are neighbours.
+inline void repartition_coarse_levels([[maybe_unused]] Tpetra::CrsMatrix<double> const& matrix,
+                                      [[maybe_unused]] Teuchos::ParameterList& list) {
+#ifdef HAVE_MUELU_ZOLTAN2
+  auto const map = matrix.getRowMap();
+  if (map->getComm()->getSize() == 1) return;
+  auto const places = Teuchos::rcp(new Tpetra::MultiVector<double>(map, 1));
+  {
+    auto const numbers = places->getLocalViewHost(Tpetra::Access::OverwriteAll);
+    for (std::size_t row = 0; row < numbers.extent(0); ++row)
+      numbers(row, 0) = static_cast<double>(map->getMinGlobalIndex()) + static_cast<double>(row);
+  }
+  list.sublist("user data").set("Coordinates", places);
+  list.set("repartition: enable", true);
+  list.set("repartition: partitioner", "zoltan2");
+  list.set("repartition: start level", 1);
+  list.set("repartition: min rows per proc", 500);
+#endif
+}
+
+/// A V-cycle whose finest level is ours, as that moves fewer bytes and is set up several times
+/// faster. MueLu has the levels below.
 template <class Exec>
 class SplitCycle final : public Tpetra::Operator<double> {
   using Matrix = Tpetra::CrsMatrix<double>;
   using Map = Matrix::map_type;
   using Vectors = Tpetra::MultiVector<double>;
-  using Local = Map::local_ordinal_type;
-  using Global = Map::global_ordinal_type;
-  using Node = Map::node_type;
-  using Transfer = Teuchos::RCP<Xpetra::Operator<double, Local, Global, Node>>;
-  using Wrapped = Xpetra::TpetraMultiVector<double, Local, Global, Node>;
+  using Operator = Tpetra::Operator<double>;
 
  public:
   SplitCycle(Exec const& exec, OwnedRows<Exec> const& rows, Teuchos::RCP<Matrix> const& matrix,
              Teuchos::ParameterList const& overrides)
       : exec_(exec),
+        map_(matrix->getRowMap()),
         smoother_(exec, rows),
-        work_(Teuchos::rcp(new Vectors(matrix->getRowMap(), 1))) {
-    auto const wrapped = MueLu::TpetraCrs_To_XpetraMatrix<double, Local, Global, Node>(matrix);
-    wrapped->SetMaxEigenvalueEstimate(smoother_.largest_eigenvalue());
+        level_(exec, rows, smoother_.largest_eigenvalue()),
+        work_(uninitialized<Array<double, Exec>>(exec, "kordis::solvers::cycle", rows.rows())) {
+    auto const coarse = to_tpetra(exec, map_->getComm(), level_.rows());
     // Coarse levels are cheap, and smoothing them harder saves iterations.
-    auto parameters = default_muelu_parameters(4);
+    auto parameters = default_muelu_parameters(3);
+    repartition_coarse_levels(*coarse, parameters);
     parameters.setParameters(overrides);
-    parameters.sublist("level 0").set("smoother: pre or post", "none");
-    levels_ = MueLu::CreateXpetraPreconditioner(wrapped, parameters);
-    if (levels_->GetNumLevels() == 1) return;
-    prolong_ = levels_->GetLevel(1)->template Get<Transfer>("P");
-    restrict_ = levels_->GetLevel(1)->template Get<Transfer>("R");
-    coarse_rhs_ = Teuchos::rcp(new Wrapped(prolong_->getDomainMap(), 1));
-    coarse_solution_ = Teuchos::rcp(new Wrapped(prolong_->getDomainMap(), 1));
+    below_ = MueLu::CreateTpetraPreconditioner(Teuchos::RCP<Operator>(coarse), parameters);
+    coarse_rhs_ = Teuchos::rcp(new Vectors(coarse->getRowMap(), 1));
+    coarse_solution_ = Teuchos::rcp(new Vectors(coarse->getRowMap(), 1));
   }
 
-  Teuchos::RCP<Map const> getDomainMap() const override { return work_->getMap(); }
-  Teuchos::RCP<Map const> getRangeMap() const override { return work_->getMap(); }
+  Teuchos::RCP<Map const> getDomainMap() const override { return map_; }
+  Teuchos::RCP<Map const> getRangeMap() const override { return map_; }
 
   /// Belos asks only for the plain product, with one vector.
   void apply(Vectors const& rhs, Vectors& solution, Teuchos::ETransp /*mode*/, double /*alpha*/,
@@ -65,33 +84,25 @@ class SplitCycle final : public Tpetra::Operator<double> {
     using namespace Tpetra::Access;
     auto const column = [](auto const& view) { return Kokkos::subview(view, Kokkos::ALL, 0); };
     Kokkos::fence();
-    smoother_.before(exec_, column(rhs.getLocalViewDevice(ReadOnly)),
-                     column(work_->getLocalViewDevice(OverwriteAll)));
+    smoother_.before(exec_, column(rhs.getLocalViewDevice(ReadOnly)), work_);
+    level_.coarsen(exec_, work_, column(coarse_rhs_->getLocalViewDevice(OverwriteAll)));
     exec_.fence();
-    replace_residual_by_correction();
+    below_->apply(*coarse_rhs_, *coarse_solution_);
     Kokkos::fence();
-    smoother_.after(exec_, column(work_->getLocalViewDevice(ReadOnly)),
-                    column(solution.getLocalViewDevice(OverwriteAll)));
+    level_.prolong(exec_, column(coarse_solution_->getLocalViewDevice(ReadOnly)), work_);
+    smoother_.after(exec_, work_, column(solution.getLocalViewDevice(OverwriteAll)));
     exec_.fence();
   }
 
  private:
-  void replace_residual_by_correction() const {
-    if (prolong_.is_null()) return work_->putScalar(0);
-    Wrapped fine(work_);
-    restrict_->apply(fine, *coarse_rhs_);
-    levels_->Iterate(*coarse_rhs_, *coarse_solution_, 1, true, 1);
-    prolong_->apply(*coarse_solution_, fine);
-  }
-
   Exec exec_;
+  Teuchos::RCP<Map const> map_;
   mutable ChebyshevSmoother<Exec> smoother_;
-  Teuchos::RCP<Vectors> work_;
-  Teuchos::RCP<MueLu::Hierarchy<double, Local, Global, Node>> levels_;
-  Transfer prolong_;
-  Transfer restrict_;
-  Teuchos::RCP<Wrapped> coarse_rhs_;
-  Teuchos::RCP<Wrapped> coarse_solution_;
+  CoarseLevel<Exec> level_;
+  Array<double, Exec> work_;
+  Teuchos::RCP<Operator> below_;
+  Teuchos::RCP<Vectors> coarse_rhs_;
+  Teuchos::RCP<Vectors> coarse_solution_;
 };
 
 }  // namespace kordis::detail

@@ -25,8 +25,9 @@ KORDIS_INLINE int sorted_place(std::int32_t const* columns, int count, std::int3
 }
 
 /// Adds to a row of `count` sorted entries, which has room for one more.
-KORDIS_INLINE void add_sorted(std::int32_t* columns, double* values, int& count,
-                              std::int32_t column, double value) {
+template <class Real>
+KORDIS_INLINE void add_sorted(std::int32_t* columns, Real* values, int& count, std::int32_t column,
+                              Real value) {
   int place = count;
   while (place > 0 && columns[place - 1] >= column) --place;
   if (place < count && columns[place] == column) {
