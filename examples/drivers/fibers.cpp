@@ -84,13 +84,15 @@ int main(int argc, char** argv) {
   program.example =
       "mpirun -n 4 kordis-fibers heart.msh -o fibers.vtu --alpha-endo 70 --alpha-epi -50";
   program.add_options = [&](CLI::App& app) {
-    app.add_option("mesh", job.input, "A Gmsh, VTK, openCARP or TetGen mesh")->required();
+    app.add_option("mesh", job.input, "A Gmsh, VTK, XDMF, openCARP or TetGen mesh")->required();
     app.add_option("-o,--output", job.output,
-                   "A .vtu file, in mm; or NAME.lon, for openCARP's mesh and fibers, in um")
+                   "A .vtu or .xdmf file, in mm; or NAME.lon, for openCARP's mesh and fibers, in um")
         ->required();
     app.add_option("--units", job.units, "The mesh's unit (default mm; um for openCARP)")
         ->type_name("mm|um|cm|m");
     app.add_flag("--weld", job.weld, "Join points that lie on one another");
+    app.add_option("--refine", job.refine, "Halve every edge this often first, on each rank")
+        ->check(CLI::NonNegativeNumber);
     app.add_option("--at", place, "Where the frames are given")
         ->check(CLI::IsMember({"cells", "points"}))
         ->capture_default_str();

@@ -69,8 +69,16 @@ struct GridMaps {
     set("activation_ms", [](Point const& p) { return p[0] <= 10 ? p[0] : no_number; });
     set("apd_ms", [](Point const& p) { return p[0] <= 5 ? 300 - p[0] : no_number; });
     std::vector<std::int32_t> labels;
-    for (auto const& p : maps.mesh.points) labels.push_back(p[0] == 10 ? kordis::no_tissue : 0);
-    kordis::detail::write_map_pictures(folder, grid, maps, 310, labels);
+    for (auto const v : kordis::detail::GridSurface(grid).voxels)
+      labels.push_back(maps.mesh.points[v][0] == 10 ? kordis::no_tissue : 0);
+    draw(folder, 310, labels);
+  }
+
+  void draw(fs::path const& folder, double time_ms, std::vector<std::int32_t> const& labels = {}) const {
+    kordis::detail::GridSurface const seen(grid);
+    auto shown = maps.point_data;
+    for (auto& entry : shown) kordis::detail::keep_rows(entry.second.values, {seen.nodes.begin(), seen.nodes.end()});
+    kordis::detail::write_map_pictures(folder, seen, shown, time_ms, labels);
   }
 };
 
@@ -79,8 +87,8 @@ struct GridMaps {
 TEST_CASE("Rest is one quiet colour, whatever its level and its noise", "[drivers][pictures]") {
   Scratch const calm, noisy;
   GridMaps const a({20, 4, 0}, -86, 0), b({20, 4, 0}, -80, 2);
-  kordis::detail::write_map_pictures(calm / "", a.grid, a.maps, 500);
-  kordis::detail::write_map_pictures(noisy / "", b.grid, b.maps, 500);
+  a.draw(calm / "", 500);
+  b.draw(noisy / "", 500);
   CHECK((content_of(calm / "voltage.png") == content_of(noisy / "voltage.png")));
   CHECK(Picture(noisy / "voltage.png").find(is_resting, everywhere).count > 1090 * 215);
   // Both constants lie on the border of two bands, and are mid-scale, which is green or yellow.

@@ -15,4 +15,5 @@
 #include "kordis/cases/detail/surface_choice_definitions.hpp"
 #include "kordis/cases/fibers/detail/job_definitions.hpp"
 #include "kordis/cases/mesh/detail/job_definitions.hpp"
-#include "kordis/io/detail/xdmf/series_definitions.hpp"
+#include "kordis/io/detail/xdmf/hdf5_series_definitions.hpp"
+#include "kordis/io/detail/xdmf/raw_series_definitions.hpp"

@@ -6,6 +6,7 @@
 #include "kordis/core/detail/views.hpp"
 #include "kordis/parallel/detail/partitioner.hpp"
 #include "kordis/parallel/partition.hpp"
+#include "kordis/parallel/partitioning.hpp"
 #include "kordis/parallel/scatter_plan.hpp"
 
 namespace kordis {
@@ -21,14 +22,6 @@ struct DistributedMesh {
   ScatterPlan tet_plan;                      ///< the same for arrays over tets
 };
 
-/// How much time a partition may cost.
-enum class Partitioning {
-  rough,               ///< of groups of nearby points: quick, for a job with few exchanges
-  fine,                ///< of single points
-  fine_with_clusters,  ///< and each share is ordered in clusters whose tets fit in a CPU's cache
-  scattered  ///< in several parts for each rank, so that all share the work of a moving front
-};
-
 /// Partitions a mesh that rank 0 holds, and gives each rank its share. It uses METIS if the build
 /// found it, and a space-filling curve otherwise. Collective.
 ///
@@ -42,22 +35,7 @@ template <class Exec>
 DistributedMesh<Exec> distribute_mesh(Exec const& exec, Communicator const& comm,
                                       TetMesh const& mesh, Partitioning effort = Partitioning::fine,
                                       std::vector<double> const& shares = {}) {
-  std::vector<int> owners(mesh.points.size(), 0);
-  std::vector<int> clusters;
-  detail::on_root(comm, [&] {
-    auto const parts = detail::normalized_shares(shares, comm.size());
-    auto* const choose =
-        effort == Partitioning::rough ? detail::choose_rough_owners : detail::choose_owners;
-    if (comm.size() > 1) {
-      owners = effort == Partitioning::scattered ? detail::scattered_owners(mesh, parts)
-                                                 : choose(mesh, parts);
-    }
-    constexpr std::size_t tets_in_cache = 32768;
-    auto const count = static_cast<int>(mesh.tets.size() / tets_in_cache);
-    if (effort == Partitioning::fine_with_clusters && count > 1)
-      clusters = choose(mesh, detail::normalized_shares({}, count));
-  });
-  auto piece = detail::scatter_mesh(comm, mesh, owners, clusters);
+  auto piece = detail::cut_mesh(comm, mesh, effort, shares);
   return {detail::rows_to_device(exec, "kordis::parallel::points", piece.points),
           detail::rows_to_device(exec, "kordis::parallel::tets", piece.tets),
           Partition(exec, comm, detail::to_device(exec, "kordis::parallel::ids", piece.global_ids),

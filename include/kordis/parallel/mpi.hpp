@@ -27,7 +27,7 @@ inline Communicator from_mpi(MPI_Comm comm, MpiOptions options = {}) {
 }
 
 /// That duplicate, which lives as long as any copy of `comm`, or `MPI_COMM_SELF` for a process
-/// alone. Its errors return. Do not free it, nor send with tag 0 on it. Not collective.
+/// alone. Its errors return. Do not free it, nor send with tags 0 to 2 on it. Not collective.
 inline MPI_Comm to_mpi(Communicator const& comm) {
   auto const* const mpi = dynamic_cast<detail::MpiTransport const*>(&comm.transport());
   return mpi != nullptr ? mpi->handle() : MPI_COMM_SELF;

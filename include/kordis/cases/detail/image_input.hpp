@@ -13,24 +13,31 @@
 #include "kordis/core/detail/memory.hpp"
 #include "kordis/grid/body.hpp"
 #include "kordis/grid/detail/packing.hpp"
+#include "kordis/io/detail/image_part.hpp"
 #include "kordis/io/detail/scanner.hpp"
 #include "kordis/io/image_file.hpp"
+#include "kordis/parallel/detail/collectives.hpp"
 
 namespace kordis::detail {
 
 inline constexpr std::size_t most_labels = 4096;
 
-/// One frame or layer of an image.
+/// One frame or layer of an image. If ranks hold only slices, all its functions that look at the
+/// voxels are collective, but for `visit` and `for_each_change`.
 struct ImageVolume {
   io::Image const& image;
   Path file;
   int index = 0;
+  Slices held = {0, slices_of(image)};
+  Communicator comm = {};
+
+  std::int64_t voxel_count() const { return held.count * voxels_in_a_slice(image); }
 
   /// Calls `work(first)` with a pointer to the voxels.
   template <class Work>
   auto visit(Work const& work) const {
     return std::visit(
-        [&](auto const& all) { return work(all.data() + index * image.voxel_count()); },
+        [&](auto const& all) { return work(all.data() + index * voxel_count()); },
         image.voxels);
   }
 
@@ -48,7 +55,7 @@ struct ImageVolume {
   template <class See>
   void for_each_change(See const& see) const {
     visit([&](auto const* first) {
-      std::int64_t const count = image.voxel_count();
+      std::int64_t const count = voxel_count();
       for (std::int64_t at = 0; at < count && see(static_cast<double>(first[at]), at);) {
         auto const value = first[at];
         at = std::find_if(first + at + 1, first + count,
@@ -102,7 +109,7 @@ KORDIS_ONCE VoxelRule choose_body(ImageVolume const& volume, cases::BodyChoice c
 
 /// `space` is where x, y and z are to point, such as "RAS"; empty keeps the file's.
 KORDIS_ONCE io::Image load_image(Path const& file, io::NiftiAffine affine, std::string const& space,
-                                 cases::Reporter const& reporter);
+                                 cases::Reporter const& reporter, SliceChoice const& choose = {});
 
 KORDIS_ONCE cases::Summary describe_image(Path const& file, io::Image const& image);
 

@@ -13,36 +13,47 @@ namespace kordis::detail {
 
 KORDIS_ONCE std::string ImageVolume::voxel_name(std::int64_t at) const {
   auto const& size = image.size;
+  std::int64_t const all = image.voxel_count();
+  at = ((at + held.first * voxels_in_a_slice(image)) % all + all) % all;
   return text("voxel (", at % size[0], ", ", at / size[0] % size[1], ", ", at / size[0] / size[1],
               ")");
 }
 
 KORDIS_ONCE void ImageVolume::require_finite() const {
-  visit([&](auto const* first) {
+  auto const look = [&](auto const* first) {
     using T = std::decay_t<decltype(*first)>;
-    if (std::is_integral_v<T> ||
-        (RowKind<T>::of(first, 1, image.voxel_count(), {0, 0}) & RowKind<T>::bad) == 0)
+    if (std::is_integral_v<T> || (RowKind<T>::of(first, 1, voxel_count(), {0, 0}) & RowKind<T>::bad) == 0)
       return;
-    auto const* const last = first + image.voxel_count();
+    auto const* const last = first + voxel_count();
     auto const* const bad =
         std::find_if(first, last, [](auto value) { return !std::isfinite(value); });
     fail(voxel_name(bad - first), " is ", std::isnan(*bad) ? "NaN" : "infinite",
          "; replace such samples first");
-  });
+  };
+  check_collectively(comm, [&] { visit(look); });
+}
+
+/// Collective.
+template <class T>
+std::set<T> on_any_rank(Communicator const& comm, std::set<T> const& mine) {
+  auto const all = all_gather_lists(comm, std::vector<T>(mine.begin(), mine.end()));
+  return {all.begin(), all.end()};
 }
 
 KORDIS_ONCE std::set<std::int64_t> ImageVolume::labels() const {
   std::set<std::int64_t> found;
   char const* const advice = "; this is no label image, so give an iso-value";
-  for_each_change([&](double value, std::int64_t at) {
-    if (std::abs(value - std::round(value)) > 0.01 || std::abs(value) > 1e15) {
-      fail(voxel_name(at), " is ", value, advice);
-    }
-    found.insert(std::llround(value));
-    if (found.size() > most_labels + 1)
-      fail("there are more than ", most_labels, " values", advice);
-    return true;
+  check_collectively(comm, [&] {
+    for_each_change([&](double value, std::int64_t at) {
+      if (std::abs(value - std::round(value)) > 0.01 || std::abs(value) > 1e15) {
+        fail(voxel_name(at), " is ", value, advice);
+      }
+      found.insert(std::llround(value));
+      return found.size() <= most_labels + 1;
+    });
   });
+  found = on_any_rank(comm, found);
+  if (found.size() > most_labels + 1) fail("there are more than ", most_labels, " values", advice);
   return found;
 }
 
@@ -51,7 +62,7 @@ KORDIS_ONCE bool ImageVolume::is_stepped() const {
   std::set<double> found;
   for_each_change(
       [&](double value, std::int64_t /*at*/) { return found.insert(value), found.size() <= few; });
-  return found.size() <= few;
+  return on_any_rank(comm, found).size() <= few;
 }
 
 KORDIS_ONCE VoxelRule VoxelRule::of_iso(ImageVolume const& volume, double iso, bool is_above) {
@@ -63,7 +74,7 @@ KORDIS_ONCE VoxelRule VoxelRule::of_iso(ImageVolume const& volume, double iso, b
 KORDIS_ONCE void VoxelRule::require_any(ImageVolume const& volume) const {
   bool any = false;
   volume.for_each_change([&](double value, std::int64_t /*at*/) { return !(any = holds(value)); });
-  if (!any) volume.fail("no voxel is ", is_above ? "above " : "below ", iso);
+  if (!all_reduce(volume.comm, any, Reduction::max)) volume.fail("no voxel is ", is_above ? "above " : "below ", iso);
 }
 
 [[noreturn]] KORDIS_ONCE void refuse_label(ImageVolume const& volume, std::int64_t label,
@@ -98,8 +109,8 @@ KORDIS_ONCE VoxelRule choose_body(ImageVolume const& volume, cases::BodyChoice c
 }
 
 KORDIS_ONCE io::Image load_image(Path const& file, io::NiftiAffine affine, std::string const& space,
-                                 cases::Reporter const& reporter) {
-  io::Image image = io::read_image(file, affine);
+                                 cases::Reporter const& reporter, SliceChoice const& choose) {
+  io::Image image = read_image_slices(file, affine, choose);
   for (auto const& note : image.notes) reporter.warning(note);
   if (space.empty()) return image;
   if (image.space.empty()) {

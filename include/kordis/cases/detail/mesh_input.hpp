@@ -10,6 +10,7 @@
 #include "kordis/core/detail/require.hpp"
 #include "kordis/io/detail/tidy.hpp"
 #include "kordis/io/mesh_file.hpp"
+#include "kordis/parallel/detail/rind.hpp"
 
 namespace kordis::detail {
 
@@ -30,6 +31,10 @@ KORDIS_ONCE std::size_t weld_mesh(io::MeshData& data, Path const& file,
 
 /// Warns of several pieces and of doubled points, and returns "pieces" and "doubled_points".
 KORDIS_ONCE cases::Summary report_pieces(TetMesh const& mesh, Path const& file,
+                                         cases::Reporter const& reporter);
+
+/// The same from the boundary alone, where every piece has an outside and every seam lies.
+KORDIS_ONCE cases::Summary report_pieces(Rind const& rind, Path const& file,
                                          cases::Reporter const& reporter);
 
 /// The tissue's tets, welded if asked, and with a warning if they do not hang together.

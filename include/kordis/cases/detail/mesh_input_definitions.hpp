@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "kordis/cases/detail/mesh_input.hpp"
+#include "kordis/mesh/detail/disjoint_sets.hpp"
 #include "kordis/mesh/pieces.hpp"
 
 namespace kordis::detail {
@@ -67,15 +69,13 @@ KORDIS_ONCE std::size_t weld_mesh(io::MeshData& data, Path const& file,
   return welded;
 }
 
-KORDIS_ONCE cases::Summary report_pieces(TetMesh const& mesh, Path const& file,
-                                         cases::Reporter const& reporter) {
-  auto const [pieces, doubled] = find_pieces(mesh);
+/// `second` says where the second largest piece is.
+inline cases::Summary report_seams(TetMesh const& mesh, std::size_t pieces, std::string const& second,
+                                   std::vector<std::int32_t> const& doubled, Path const& file,
+                                   cases::Reporter const& reporter) {
   std::vector<std::string> faults;
-  if (pieces.size() > 1) {
-    faults.push_back(text(pieces.size(), " pieces that share no point (the second largest has ",
-                          pieces[1].tets, " tets, one of them at ",
-                          centroid(mesh.points, mesh.tets[pieces[1].first_tet]), " mm)"));
-  }
+  if (pieces > 1)
+    faults.push_back(text(pieces, " pieces that share no point (the second largest has ", second, " mm)"));
   if (!doubled.empty()) {
     faults.push_back(text(doubled.size(), " doubled points (the first at ",
                           vec(mesh.points[doubled[0]]), " mm)"));
@@ -86,7 +86,37 @@ KORDIS_ONCE cases::Summary report_pieces(TetMesh const& mesh, Path const& file,
                                           : "No wave or field crosses such a seam; join it with "
                                             "--weld, or with mesh.weld = true in a case"));
   }
-  return {{"pieces", pieces.size()}, {"doubled_points", doubled.size()}};
+  return {{"pieces", pieces}, {"doubled_points", doubled.size()}};
+}
+
+KORDIS_ONCE cases::Summary report_pieces(TetMesh const& mesh, Path const& file,
+                                         cases::Reporter const& reporter) {
+  auto const [pieces, doubled] = find_pieces(mesh);
+  auto const second = pieces.size() < 2 ? "" : text(pieces[1].tets, " tets, one of them at ",
+                                                    centroid(mesh.points, mesh.tets[pieces[1].first_tet]));
+  return report_seams(mesh, pieces.size(), second, doubled, file, reporter);
+}
+
+KORDIS_ONCE cases::Summary report_pieces(Rind const& rind, Path const& file,
+                                         cases::Reporter const& reporter) {
+  auto const& points = rind.mesh.points;
+  HostDisjointSets sheets(points.size());
+  for (auto const& [a, b, c] : rind.outer.faces) {
+    sheets.join(a, b);
+    sheets.join(a, c);
+  }
+  // The lining of a closed cavity has a negative volume.
+  std::map<std::int32_t, double> volumes;
+  for (auto const& [a, b, c] : rind.outer.faces)
+    volumes[sheets.root(a)] += signed_volume(points, {sheets.root(a), a, b, c});
+  std::vector<std::pair<double, std::int32_t>> pieces;
+  for (auto const& [v, volume_mm3] : volumes) {
+    if (volume_mm3 > 0) pieces.emplace_back(volume_mm3, v);
+  }
+  std::sort(pieces.rbegin(), pieces.rend());
+  auto const second = pieces.size() < 2 ? "" : text(pieces[1].first, " mm^3, and a point at ",
+                                                    vec(points[pieces[1].second]));
+  return report_seams(rind.mesh, pieces.size(), second, find_pieces(rind.mesh).doubled_points, file, reporter);
 }
 
 KORDIS_ONCE io::MeshData read_in_millimetres(Path const& file, std::string const& unit,

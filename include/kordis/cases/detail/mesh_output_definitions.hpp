@@ -6,6 +6,7 @@
 
 #include "kordis/cases/detail/mesh_output.hpp"
 #include "kordis/io/detail/scanner.hpp"
+#include "kordis/io/detail/xdmf/writer.hpp"
 
 namespace kordis::detail {
 
@@ -20,6 +21,7 @@ KORDIS_ONCE void require_writable_apart(std::vector<Path> const& outputs,
 KORDIS_ONCE void require_mesh_writable(Path const& output, std::vector<Path> const& inputs,
                                        TetMesh const& mesh, double array_values) {
   auto const& format = output_mesh_format(output);
+  if (is_xdmf(output)) require_hdf5(output.string());
   require_writable_apart(mesh_files_to_write(output, mesh), inputs);
   auto const points = static_cast<double>(mesh.points.size());
   auto const tets = static_cast<double>(mesh.tets.size());
@@ -62,6 +64,7 @@ KORDIS_ONCE void write_from_millimetres(Path const& file, io::MeshData data,
 KORDIS_ONCE std::string name_with_companions(Path const& file) {
   std::vector<std::string> names;
   for (auto const& path : main_mesh_files(file)) names.push_back(path.string());
+  if (is_xdmf(file)) names.push_back(hdf5_file_of(file).string());
   return join(names);
 }
 

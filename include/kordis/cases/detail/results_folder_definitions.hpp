@@ -29,8 +29,8 @@ inline bool is_result_name(std::string const& name) {
       "summary.json",        "activation.vtu",  "activation.png", "apd.png",   "voltage.png",
       "last_activation.png", "probes.csv",      "probes.png",     "ecg.csv",   "ecg.png",
       "voltage.xdmf",        "series/mesh.bin", "trace.csv",      "trace.png", "linescan.csv",
-      "linescan.png",        "sparks.csv",      "state.json"};
-  return std::count(names.begin(), names.end(), name) > 0 || is_numbered(name, "series/V_", ".bin");
+      "linescan.png",        "sparks.csv",      "state.json", "activation.xdmf", "activation.h5", "series/mesh.h5"};
+  return std::count(names.begin(), names.end(), name) > 0 || is_numbered(name, "series/V_", ".bin") || is_numbered(name, "series/frame_", ".h5");
 }
 
 inline bool is_checkpoint_name(Path const& name) {

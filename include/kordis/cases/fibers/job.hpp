@@ -18,7 +18,7 @@ namespace kordis::cases {
 /// From a mesh file to one with its fibers.
 struct FiberJob {
   std::filesystem::path input;   ///< a mesh in any format that `io::read_mesh` knows
-  std::filesystem::path output;  ///< .vtu or .msh, in mm; or any of openCARP's files, in um
+  std::filesystem::path output;  ///< .vtu, .xdmf or .msh, in mm; or openCARP's, in um
   std::string units;  ///< of the input: mm, um, cm or m; empty for the format's usual one
   /// The base, as tags, names or files of vertex lists; found by name or shape if empty.
   std::vector<std::string> base;
@@ -35,6 +35,7 @@ struct FiberJob {
   /// A surface that is the apex, like `base`. Without it and `apex`, it is one named "apex", or a
   /// cut through the wall opposite the base, or else a point.
   std::vector<std::string> apex_surface = {};
+  int refine = 0;  ///< how many times each rank halves the edges of its share first
 };
 
 /// The files that `job` reads and writes, as far as its names tell.
@@ -43,7 +44,7 @@ KORDIS_ONCE std::vector<std::filesystem::path> files_of(FiberJob const& job);
 /// Does what kordis-fibers does.
 ///
 /// \param exec     runs the kernels
-/// \param comm     the ranks that share the mesh; rank 0 reads and writes
+/// \param comm     the ranks that share the mesh; rank 0 reads and writes any file but .xdmf
 /// \param job      the same on every rank
 /// \param solver   for the Laplace problems
 /// \param reporter hears the surfaces, the iterations, and warnings

@@ -206,8 +206,17 @@ struct MonodomainCase {
         series_interval_ms;                 ///< writes a time series of the voltage to the folder
     std::optional<Range> series_window_ms;  ///< or else the whole run
     bool series_surface_only = false;       ///< leaves the inside out of the series
-    bool maps = true;                       ///< writes activation.vtu
+    bool maps = true;                       ///< writes activation.vtu or activation.xdmf
     bool pictures = true;                   ///< writes the pictures of the maps
+    /// The files of the maps and the series.
+    enum class Format {
+      as_mesh,  ///< `xdmf` if the mesh's file is, and otherwise `vtu`
+      vtu,      ///< rank 0 gathers them, and writes activation.vtu and raw frames
+      xdmf      ///< all ranks write activation.xdmf and the frames, in HDF5; results have no maps
+    };
+    Format format = Format::as_mesh;  ///< which
+    /// In the series besides the voltage, such as "Cai". With any, the frames are in HDF5.
+    std::vector<std::string> series_variables = {};
   };
 
   /// Saved states, which go to the folder.

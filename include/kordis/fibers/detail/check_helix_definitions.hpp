@@ -10,6 +10,7 @@
 
 #include "kordis/core/detail/text.hpp"
 #include "kordis/fibers/check_helix.hpp"
+#include "kordis/fibers/detail/placed_fiber.hpp"
 #include "kordis/mesh/detail/mixed_bits.hpp"
 #include "kordis/mesh/detail/triangle_tree.hpp"
 
@@ -19,9 +20,9 @@ namespace detail {
 /// Stands in for the Laplace fields, with distances alone.
 class WallGauge {
  public:
-  WallGauge(TetMesh const& mesh, WallGeometry const& wall)
-      : sides_{TriangleTree(mesh.points, wall.epi), TriangleTree(mesh.points, wall.lv),
-               TriangleTree(mesh.points, wall.rv)},
+  WallGauge(std::vector<Point> const& points, WallGeometry const& wall)
+      : sides_{TriangleTree(points, wall.epi), TriangleTree(points, wall.lv),
+               TriangleTree(points, wall.rv)},
         axis_(wall.to_base) {}
 
   std::optional<HelixCheck::Sample> measure(Vec3<double> const& p, Vec3<double> const& fiber,
@@ -89,6 +90,40 @@ class WallGauge {
   Vec3<double> axis_;
 };
 
+KORDIS_ONCE std::vector<std::int64_t> rows_for_helix(std::int64_t rows) {
+  std::int64_t const tries = std::min<std::int64_t>(rows, 2500);
+  std::vector<std::int64_t> tried(tries);
+  for (std::int64_t k = 0; k < tries; ++k) {
+    // An even stride could meet the same child of each refined tet.
+    std::int64_t const first = k * rows / tries;
+    tried[k] = first + static_cast<std::int64_t>(mixed_bits(k) % ((k + 1) * rows / tries - first));
+  }
+  return tried;
+}
+
+KORDIS_ONCE HelixCheck check_helix_at(std::vector<Point> const& points, WallGeometry const& wall,
+                                      std::vector<PlacedFiber> const& fibers,
+                                      FiberOptions const& options) {
+  WallGauge const gauge(points, wall);
+  HelixCheck check;
+  std::vector<double> errors;
+  for (auto const& one : fibers) {
+    auto const sample = gauge.measure(one.place, one.fiber, options);
+    if (!sample) continue;
+    check.samples.push_back(*sample);
+    errors.push_back(std::abs(sample->error_deg));
+  }
+  if (errors.empty()) return {{}, 0, NAN, NAN, NAN};
+  std::sort(errors.begin(), errors.end());
+  auto const count = static_cast<double>(errors.size());
+  auto const far_off = std::upper_bound(errors.begin(), errors.end(), HelixCheck::far_off_deg);
+  check.measured_share = count / static_cast<double>(fibers.size());
+  check.median_error_deg = errors[errors.size() / 2];
+  check.p95_error_deg = errors[errors.size() * 19 / 20];
+  check.far_off_share = static_cast<double>(errors.end() - far_off) / count;
+  return check;
+}
+
 }  // namespace detail
 
 KORDIS_ONCE HelixCheck check_helix(TetMesh const& mesh, WallGeometry const& wall,
@@ -100,30 +135,12 @@ KORDIS_ONCE HelixCheck check_helix(TetMesh const& mesh, WallGeometry const& wall
     throw InputError(
         text("argument 'fibers' has ", fibers.size(), " values, not ", rows, " rows of 3"));
   }
-  WallGauge const gauge(mesh, wall);
-  HelixCheck check;
-  std::vector<double> errors;
-  std::size_t const tries = std::min<std::size_t>(rows, 2500);
-  for (std::size_t k = 0; k < tries; ++k) {
-    // An even stride could meet the same child of each refined tet.
-    std::size_t const first = k * rows / tries;
-    std::size_t const i = first + mixed_bits(k) % ((k + 1) * rows / tries - first);
-    auto const place = at_points ? vec(mesh.points[i]) : centroid(mesh.points, mesh.tets[i]);
-    auto const sample =
-        gauge.measure(place, {fibers[3 * i], fibers[3 * i + 1], fibers[3 * i + 2]}, options);
-    if (!sample) continue;
-    check.samples.push_back(*sample);
-    errors.push_back(std::abs(sample->error_deg));
+  std::vector<PlacedFiber> tried;
+  for (auto const i : rows_for_helix(static_cast<std::int64_t>(rows))) {
+    tried.push_back({i, at_points ? vec(mesh.points[i]) : centroid(mesh.points, mesh.tets[i]),
+                     {fibers[3 * i], fibers[3 * i + 1], fibers[3 * i + 2]}});
   }
-  if (errors.empty()) return {{}, 0, NAN, NAN, NAN};
-  std::sort(errors.begin(), errors.end());
-  auto const count = static_cast<double>(errors.size());
-  auto const far_off = std::upper_bound(errors.begin(), errors.end(), HelixCheck::far_off_deg);
-  check.measured_share = count / static_cast<double>(tries);
-  check.median_error_deg = errors[errors.size() / 2];
-  check.p95_error_deg = errors[errors.size() * 19 / 20];
-  check.far_off_share = static_cast<double>(errors.end() - far_off) / count;
-  return check;
+  return check_helix_at(mesh.points, wall, tried, options);
 }
 
 }  // namespace kordis

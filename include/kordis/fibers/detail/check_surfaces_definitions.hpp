@@ -17,9 +17,9 @@ namespace detail {
 /// Labels each boundary face with its surfaces, and then looks at what is left.
 class SurfaceChecker {
  public:
-  SurfaceChecker(TetMesh const& mesh, SurfaceTags const& tags, std::vector<std::uint8_t> listed)
+  SurfaceChecker(TetMesh const& mesh, std::vector<Triangle> boundary, SurfaceTags const& tags, std::vector<std::uint8_t> listed)
       : mesh_(mesh),
-        skin_(mesh),
+        skin_(mesh.points, std::move(boundary)),
         listed_(std::move(listed)),
         at_points_(surface_flags(mesh, tags)),
         on_faces_(skin_.size(), 0) {
@@ -324,6 +324,12 @@ class SurfaceChecker {
   SurfaceCheck check_;
 };
 
+KORDIS_ONCE SurfaceCheck check_surfaces_on(TetMesh const& mesh, std::vector<Triangle> faces,
+                                           SurfaceTags const& tags,
+                                           std::vector<std::uint8_t> const& listed) {
+  return SurfaceChecker(mesh, std::move(faces), tags, listed).take();
+}
+
 }  // namespace detail
 
 KORDIS_ONCE SurfaceCheck check_surfaces(TetMesh const& mesh, SurfaceTags const& tags,
@@ -332,7 +338,7 @@ KORDIS_ONCE SurfaceCheck check_surfaces(TetMesh const& mesh, SurfaceTags const& 
     throw InputError(detail::text("argument 'listed' has ", listed.size(), " flags for ",
                                   mesh.points.size(), " points"));
   }
-  return detail::SurfaceChecker(mesh, tags, listed).take();
+  return detail::check_surfaces_on(mesh, detail::boundary_faces(mesh), tags, listed);
 }
 
 }  // namespace kordis

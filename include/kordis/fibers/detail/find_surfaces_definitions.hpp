@@ -26,8 +26,8 @@ class CutBoundary {
     double roundness() const { return volume * volume / (area * area * area); }
   };
 
-  explicit CutBoundary(TetMesh const& mesh) : points_(mesh.points) {
-    for (auto const& triangle : boundary_faces(mesh)) {
+  CutBoundary(std::vector<Point> const& points, std::vector<Triangle> const& boundary) : points_(points) {
+    for (auto const& triangle : boundary) {
       auto const a = vec(points_[triangle[0]]);
       auto const twice = cross(vec(points_[triangle[1]]) - a, vec(points_[triangle[2]]) - a);
       faces_.push_back({triangle, centroid(points_, triangle), normalized(twice), norm(twice) / 2});
@@ -133,11 +133,8 @@ class CutBoundary {
   Face plane_;
 };
 
-}  // namespace detail
-
-KORDIS_ONCE SurfaceTags find_surfaces(TetMesh& mesh) {
-  using namespace detail;
-  CutBoundary const boundary(mesh);
+KORDIS_ONCE SurfaceTags find_surfaces_on(TetMesh& mesh, std::vector<Triangle> const& faces) {
+  CutBoundary const boundary(mesh.points, faces);
   auto sheets = boundary.sheets();
   if (sheets.size() < 2 || sheets.size() > 3 || sheets[1].volume > 0) {
     throw InputError("no base plane parts the boundary into an epicardium and one or two cavities");
@@ -154,6 +151,12 @@ KORDIS_ONCE SurfaceTags find_surfaces(TetMesh& mesh) {
     tags[k] = {tag};
   }
   return {tags[0], tags[1], tags[2], tags[3]};
+}
+
+}  // namespace detail
+
+KORDIS_ONCE SurfaceTags find_surfaces(TetMesh& mesh) {
+  return detail::find_surfaces_on(mesh, detail::boundary_faces(mesh));
 }
 
 }  // namespace kordis

@@ -64,6 +64,14 @@ class ByteReader {
     return inflating_ ? best_ratio * (left_ + stream_.avail_in + 16) : left_;
   }
 
+  bool is_plain() const { return !inflating_; }
+
+  /// Moves in plain data to where so many bytes are left.
+  void go_to(std::uint64_t left) {
+    if (std::fseek(file_.get(), -static_cast<long>(left), SEEK_END) != 0) cannot_read();
+    left_ = left;
+  }
+
   /// Returns fewer than `count`, which is under 2^32, only at the end.
   std::size_t read(char* to, std::size_t count) {
     if (!inflating_) return read_stored(to, count);

@@ -17,6 +17,10 @@ class Checksum {
   void add(void const* bytes, std::size_t count) {
     if (count > 0) crc_ = crc32_z(crc_, static_cast<Bytef const*>(bytes), count);
   }
+  /// As if `count` more bytes with this checksum were added.
+  void append(std::uint32_t crc, std::size_t count) {
+    crc_ = crc32_combine(crc_, crc, static_cast<z_off_t>(count));
+  }
   void add_value(std::int64_t value) { add(&value, sizeof value); }
   std::uint32_t value() const { return static_cast<std::uint32_t>(crc_); }
 

@@ -9,12 +9,13 @@
 #include "kordis/io/detail/opencarp/format.hpp"
 #include "kordis/io/detail/tetgen/format.hpp"
 #include "kordis/io/detail/vtk/format.hpp"
+#include "kordis/io/detail/xdmf/format.hpp"
 
 namespace kordis::detail {
 
 inline std::vector<MeshFormat> const& mesh_formats() {
   static std::vector<MeshFormat> const formats{gmsh_format(), vtu_format(), legacy_vtk_format(),
-                                               carp_format(), tetgen_format()};
+                                               carp_format(), tetgen_format(), xdmf_format()};
   return formats;
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <charconv>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -39,6 +40,11 @@ class OutputFile {
       return *this << std::string_view(digits.data(), end - digits.data());
     }
   }
+
+  /// For a library that writes the file itself. Empty for a pipe or a device.
+  Path const& temporary() const { return temporary_; }
+  /// Takes the disk's room for so many bytes, which the file then has at least.
+  void reserve(std::int64_t bytes);
 
   /// Puts all bytes on the disk, still under the temporary name. Files that belong together are
   /// all finished before any is committed.

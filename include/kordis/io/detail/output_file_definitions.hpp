@@ -33,6 +33,11 @@ KORDIS_ONCE OutputFile::~OutputFile() {
   if (!temporary_.empty()) std::filesystem::remove(temporary_, ignored);
 }
 
+KORDIS_ONCE void OutputFile::reserve(std::int64_t bytes) {
+  errno = posix_fallocate(fileno(file_.get()), 0, bytes);
+  if (errno != 0) fail();
+}
+
 KORDIS_ONCE void OutputFile::finish() {
   if (!file_) return;
   flush();

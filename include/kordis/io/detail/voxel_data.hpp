@@ -10,6 +10,7 @@
 #include "kordis/core/detail/memory.hpp"
 #include "kordis/grid/voxel_grid.hpp"
 #include "kordis/io/detail/byte_reader.hpp"
+#include "kordis/io/detail/image_part.hpp"
 #include "kordis/io/detail/scanner.hpp"
 #include "kordis/io/image.hpp"
 
@@ -64,30 +65,64 @@ inline std::size_t promised_voxels(ByteReader const& file, io::Image const& imag
   return static_cast<std::size_t>(count);
 }
 
+/// Calls `take(first, count)` for each run of an image's voxels that lies in the slices.
+template <class Take>
+void for_each_run(io::Image const& image, Slices const& slices, Take const& take) {
+  std::int64_t const all = slices_of(image);
+  std::int64_t const each = voxels_in_a_slice(image);
+  for (std::int64_t volume = 0; volume < std::int64_t{image.frames} * image.layers; ++volume) {
+    for (std::int64_t done = 0; done < slices.count;) {
+      std::int64_t const from = ((slices.first + done) % all + all) % all;
+      std::int64_t const count = std::min(all - from, slices.count - done);
+      take((volume * all + from) * each, count * each);
+      done += count;
+    }
+  }
+}
+
+/// Lets a reader that can pass over data read only some slices.
+struct SliceRequest {
+  SliceChoice choose = {};  ///< empty for all
+  bool was_met = false;
+};
+
 /// Memory is touched only as data arrives, so a false header costs little.
-inline void read_voxels(ByteReader& file, VoxelType type, bool swap, io::Image& image) {
+inline void read_voxels(ByteReader& file, VoxelType type, bool swap, io::Image& image,
+                        SliceRequest& request) {
+  request.was_met = request.choose && file.is_plain();
+  Slices const slices = request.was_met ? request.choose(image) : Slices{0, slices_of(image)};
   visit_voxel_type(type, [&](auto stored, auto kept) {
     using Stored = decltype(stored);
     using Kept = decltype(kept);
     std::size_t const count = promised_voxels(file, image, sizeof(Stored));
+    std::size_t const wanted = count / slices_of(image) * slices.count;
     require_memory(file.name() + ": the image that the header describes",
-                   static_cast<double>(count * sizeof(Kept)), "Is the header right?");
+                   static_cast<double>(wanted * sizeof(Kept)), "Is the header right?");
     auto& voxels = image.voxels.emplace<std::vector<Kept>>();
-    voxels.reserve(count);
-    std::vector<Stored> piece(std::min<std::size_t>(count, 1U << 15U));
-    while (voxels.size() < count) {
-      piece.resize(std::min(piece.size(), count - voxels.size()));
-      auto* const bytes = reinterpret_cast<char*>(piece.data());
-      std::size_t const arrived = file.read(bytes, piece.size() * sizeof(Stored)) / sizeof(Stored);
-      if (arrived < piece.size()) {
-        file.fail("the header promises ", count, " voxels, but the file holds ",
-                  voxels.size() + arrived, "; it is truncated or damaged");
+    voxels.reserve(wanted);
+    std::vector<Stored> piece;
+    auto const read_more = [&](std::size_t more) {
+      for (std::size_t const end = voxels.size() + more; voxels.size() < end;) {
+        piece.resize(std::min<std::size_t>(1U << 15U, end - voxels.size()));
+        auto* const bytes = reinterpret_cast<char*>(piece.data());
+        std::size_t const arrived = file.read(bytes, piece.size() * sizeof(Stored)) / sizeof(Stored);
+        if (arrived < piece.size()) {
+          file.fail("the header promises ", count, " voxels, but the file holds ",
+                    voxels.size() + arrived, "; it is truncated or damaged");
+        }
+        for (std::size_t i = 0; swap && i < piece.size(); ++i) {
+          piece[i] = from_bytes<Stored>(bytes + i * sizeof(Stored), true);
+        }
+        voxels.insert(voxels.end(), piece.begin(), piece.end());
       }
-      for (std::size_t i = 0; swap && i < piece.size(); ++i) {
-        piece[i] = from_bytes<Stored>(bytes + i * sizeof(Stored), true);
-      }
-      voxels.insert(voxels.end(), piece.begin(), piece.end());
-    }
+    };
+    if (!request.was_met) return read_more(count);
+    std::uint64_t const left = file.most_left();
+    for_each_run(image, slices, [&](std::size_t first, std::size_t more) {
+      file.go_to(left - first * sizeof(Stored));
+      read_more(more);
+    });
+    file.go_to(left - count * sizeof(Stored));
   });
   if (file.has_more()) {
     image.notes.push_back(file.name() + ": there is more data than the header describes");

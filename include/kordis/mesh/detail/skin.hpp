@@ -27,9 +27,9 @@ class Skin {
     double volume = 0;    ///< of their cone from the centre; negative for a cavity
   };
 
-  /// Keeps a reference to the mesh's points.
-  explicit Skin(TetMesh const& mesh)
-      : points_(mesh.points), faces_(boundary_faces(mesh)), starts_(points_.size() + 1, 0) {
+  /// Keeps a reference to the points. `boundary` is as `boundary_faces` gives it.
+  Skin(std::vector<Point> const& points, std::vector<Triangle> boundary)
+      : points_(points), faces_(std::move(boundary)), starts_(points_.size() + 1, 0) {
     for (auto const& face : faces_) ++starts_[ascending(face)[0] + 1];
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
     using End = std::pair<std::int32_t, std::int32_t>;  // an edge's higher end, and its face

@@ -5,6 +5,7 @@
 #include <exception>
 #include <functional>
 #include <new>
+#include <numeric>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -31,7 +32,8 @@ std::vector<T> all_gather(Communicator const& comm, T const& mine) {
   return all;
 }
 
-/// Sends list r to rank r, and returns the lists that each rank sent here.
+/// Sends list r to rank r, and returns the lists that each rank sent here. An empty list costs no
+/// message.
 template <class T>
 [[gnu::noinline]] std::vector<std::vector<T>> all_to_all(Communicator const& comm,
                                                          std::vector<std::vector<T>> outgoing) {
@@ -40,7 +42,7 @@ template <class T>
   for (std::size_t r = 0; r < sizes.size(); ++r) {
     sizes[r] = static_cast<std::int64_t>(outgoing[r].size());
   }
-  sizes = comm.transport().all_to_all(sizes);
+  sizes = comm.transport().exchange_sizes(sizes);
   std::vector<std::vector<T>> incoming(sizes.size());
   std::vector<Message> sends;
   std::vector<Message> receives;
@@ -62,9 +64,11 @@ template <class T>
 /// The lists of all ranks, one after another, on every rank.
 template <class T>
 std::vector<T> all_gather_lists(Communicator const& comm, std::vector<T> const& mine) {
-  std::vector<T> all;
-  for (auto const& list : all_to_all(comm, std::vector(comm.size(), mine)))
-    all.insert(all.end(), list.begin(), list.end());
+  static_assert(std::is_trivially_copyable_v<T>);
+  auto ends = all_gather(comm, static_cast<std::int64_t>(mine.size() * sizeof(T)));
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  std::vector<T> all(ends.back() / sizeof(T));
+  comm.transport().all_gather_lists(mine.data(), ends, all.data());
   return all;
 }
 
@@ -73,9 +77,30 @@ inline void sum_over_ranks(Communicator const& comm, std::vector<double>& values
 }
 
 template <class T>
-std::vector<T> broadcast(Communicator const& comm, std::vector<T> const& items, int root = 0) {
-  std::vector<std::vector<T>> lists(comm.size(), comm.rank() == root ? items : std::vector<T>{});
-  return std::move(all_to_all(comm, std::move(lists))[root]);
+std::vector<T> broadcast(Communicator const& comm, std::vector<T> items, int root = 0) {
+  static_assert(std::is_trivially_copyable_v<T>);
+  std::size_t count = items.size();
+  comm.transport().broadcast(&count, sizeof count, root);
+  items.resize(count);
+  comm.transport().broadcast(items.data(), count * sizeof(T), root);
+  return items;
+}
+
+/// The lists of all ranks, one after another, on rank 0.
+template <class T>
+std::vector<T> gather_lists(Communicator const& comm, std::vector<T> mine) {
+  std::vector<std::vector<T>> lists(comm.size());
+  lists[0] = std::move(mine);
+  lists = all_to_all(comm, std::move(lists));
+  for (int r = 1; r < comm.size(); ++r)
+    lists[0].insert(lists[0].end(), lists[r].begin(), lists[r].end());
+  return std::move(lists[0]);
+}
+
+/// The sum of `mine` over the ranks before this one.
+inline std::int64_t sum_before(Communicator const& comm, std::int64_t mine) {
+  auto const all = all_gather(comm, mine);
+  return std::accumulate(all.begin(), all.begin() + comm.rank(), std::int64_t{0});
 }
 
 inline std::string broadcast(Communicator const& comm, std::string const& message, int root = 0) {
@@ -101,13 +126,13 @@ inline std::string broadcast(Communicator const& comm, std::string const& messag
   } catch (std::exception const& error) {
     message = error.what();
   }
-  auto const outcomes = all_gather(comm, outcome);
-  for (int r = 0; r < comm.size(); ++r) {
-    if (outcomes[r] == Outcome::fine) continue;
-    message = broadcast(comm, message, r);
-    if (outcomes[r] == Outcome::bad_input) throw InputError(message);
-    throw RunError(message);
-  }
+  int const first =
+      all_reduce(comm, outcome == Outcome::fine ? comm.size() : comm.rank(), Reduction::min);
+  if (first == comm.size()) return;
+  comm.transport().broadcast(&outcome, sizeof outcome, first);
+  message = broadcast(comm, message, first);
+  if (outcome == Outcome::bad_input) throw InputError(message);
+  throw RunError(message);
 }
 
 /// Runs `work` on rank 0 alone, and shares any error.

@@ -34,6 +34,7 @@ struct MeshPiece {
   std::vector<Point> points;
   std::vector<Tet> tets;
   std::vector<std::int32_t> global_ids;
+  std::vector<std::int32_t> tet_ids;
   std::vector<int> owners;
   ScatterPlan point_plan;
   ScatterPlan tet_plan;
@@ -60,6 +61,7 @@ inline MeshPiece scatter_mesh(Communicator const& comm, TetMesh const& mesh,
 
   std::vector<std::vector<std::int32_t>> points(comm.size());
   std::vector<std::vector<std::int32_t>> tets(comm.size());
+  tets[0].reserve(mesh.tets.size() / comm.size());
   for (std::size_t i = 0; i < order.size(); ++i) {
     int const owner = owners[order[i]];
     points[owner].push_back(order[i]);
@@ -90,6 +92,7 @@ inline MeshPiece scatter_mesh(Communicator const& comm, TetMesh const& mesh,
   MeshPiece piece;
   piece.tets = std::move(all_to_all(comm, std::move(local_tets))[0]);
   piece.global_ids = std::move(all_to_all(comm, points)[0]);
+  piece.tet_ids = std::move(all_to_all(comm, tets)[0]);
   piece.point_plan = ScatterPlan(comm, std::move(points), mesh.points.size());
   piece.tet_plan = ScatterPlan(comm, std::move(tets), mesh.tets.size());
   piece.points = piece.point_plan.scatter(mesh.points);

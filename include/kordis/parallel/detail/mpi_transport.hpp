@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <limits>
 #include <memory>
 #include <string>
 #include <vector>
@@ -19,6 +20,17 @@ inline void check_mpi(char const* call, int status) {
   int size = 0;
   MPI_Error_string(status, message, &size);
   throw RunError(std::string(call) + " failed: " + message);
+}
+
+/// MPI's counts are ints.
+inline std::vector<Message> in_pieces(std::vector<Message> const& messages) {
+  constexpr std::size_t most = std::size_t{1} << 30U;
+  std::vector<Message> pieces;
+  for (auto const& m : messages) {
+    for (std::size_t at = 0; at < m.bytes; at += most)
+      pieces.push_back({m.rank, static_cast<char*>(m.data) + at, std::min(most, m.bytes - at)});
+  }
+  return pieces;
 }
 
 class MpiTransfer final : public Transfer {
@@ -48,18 +60,6 @@ class MpiTransfer final : public Transfer {
   }
 
  private:
-  // MPI counts are ints.
-  static std::vector<Message> in_pieces(std::vector<Message> const& messages) {
-    constexpr std::size_t most = std::size_t{1} << 30U;
-    std::vector<Message> pieces;
-    for (auto const& m : messages) {
-      for (std::size_t at = 0; at < m.bytes; at += most) {
-        pieces.push_back({m.rank, static_cast<char*>(m.data) + at, std::min(most, m.bytes - at)});
-      }
-    }
-    return pieces;
-  }
-
   MPI_Comm comm_;
   std::vector<Message> sends_;
   std::vector<Message> receives_;
@@ -104,10 +104,56 @@ class MpiTransport final : public Transport {
     check_mpi("MPI_Allgather", MPI_Allgather(mine, count, MPI_BYTE, all, count, MPI_BYTE, comm_));
   }
 
-  std::vector<std::int64_t> all_to_all(std::vector<std::int64_t> const& mine) const override {
-    std::vector<std::int64_t> theirs(mine.size());
-    check_mpi("MPI_Alltoall",
-              MPI_Alltoall(mine.data(), 1, MPI_INT64_T, theirs.data(), 1, MPI_INT64_T, comm_));
+  void all_gather_lists(void const* mine, std::vector<std::int64_t> const& ends,
+                        void* all) const override {
+    if (ends.back() > std::numeric_limits<int>::max())
+      throw RunError("the ranks cannot gather over 2 GB at once");
+    std::vector<int> starts(size_, 0);
+    std::vector<int> counts(size_);
+    for (int r = 0; r < size_; ++r) {
+      if (r > 0) starts[r] = static_cast<int>(ends[r - 1]);
+      counts[r] = static_cast<int>(ends[r]) - starts[r];
+    }
+    check_mpi("MPI_Allgatherv", MPI_Allgatherv(mine, counts[rank_], MPI_BYTE, all, counts.data(),
+                                               starts.data(), MPI_BYTE, comm_));
+  }
+
+  void broadcast(void* data, std::size_t bytes, int root) const override {
+    for (auto const& piece : in_pieces({{root, data, bytes}})) {
+      check_mpi("MPI_Bcast",
+                MPI_Bcast(piece.data, static_cast<int>(piece.bytes), MPI_BYTE, root, comm_));
+    }
+  }
+
+  /// The nonblocking consensus of Hoefler, Siebert and Lumsdaine (2010): a rank enters a barrier
+  /// once its own messages have been taken, and receives until all have entered it.
+  std::vector<std::int64_t> exchange_sizes(std::vector<std::int64_t> const& mine) const override {
+    // A rank can be one exchange ahead of another.
+    int const tag = size_tag_ = 3 - size_tag_;
+    std::vector<std::int64_t> theirs(mine.size(), 0);
+    theirs[rank_] = mine[rank_];
+    std::vector<MPI_Request> sends;
+    for (int r = 0; r < size_; ++r) {
+      if (r == rank_ || mine[r] == 0) continue;
+      check_mpi("MPI_Issend",
+                MPI_Issend(&mine[r], 1, MPI_INT64_T, r, tag, comm_, &sends.emplace_back()));
+    }
+    MPI_Request barrier = MPI_REQUEST_NULL;
+    for (int has_sent = 0, is_over = 0; is_over == 0;) {
+      int has_come = 0;
+      MPI_Status status;
+      check_mpi("MPI_Iprobe", MPI_Iprobe(MPI_ANY_SOURCE, tag, comm_, &has_come, &status));
+      if (has_come != 0) {
+        check_mpi("MPI_Recv", MPI_Recv(&theirs[status.MPI_SOURCE], 1, MPI_INT64_T,
+                                       status.MPI_SOURCE, tag, comm_, MPI_STATUS_IGNORE));
+      } else if (has_sent != 0) {
+        check_mpi("MPI_Test", MPI_Test(&barrier, &is_over, MPI_STATUS_IGNORE));
+      } else {
+        check_mpi("MPI_Testall", MPI_Testall(static_cast<int>(sends.size()), sends.data(),
+                                             &has_sent, MPI_STATUSES_IGNORE));
+        if (has_sent != 0) check_mpi("MPI_Ibarrier", MPI_Ibarrier(comm_, &barrier));
+      }
+    }
     return theirs;
   }
 
@@ -129,6 +175,7 @@ class MpiTransport final : public Transport {
   MPI_Comm comm_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 1;
+  mutable int size_tag_ = 1;  ///< 1 and 2 in turn; data has 0
 };
 
 }  // namespace kordis::detail

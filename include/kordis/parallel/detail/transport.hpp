@@ -39,7 +39,15 @@ class Transport {
   virtual void all_gather(void const* mine, std::size_t bytes, void* all) const {
     std::memcpy(all, mine, bytes);
   }
-  virtual std::vector<std::int64_t> all_to_all(std::vector<std::int64_t> const& mine) const {
+  /// Each rank's `mine` goes to its place among `all`, which has the `ends` in bytes.
+  virtual void all_gather_lists(void const* mine, std::vector<std::int64_t> const& ends,
+                                void* all) const {
+    if (ends[0] > 0) std::memcpy(all, mine, ends[0]);
+  }
+  virtual void broadcast(void* /*data*/, std::size_t /*bytes*/, int /*root*/) const {}
+  /// From the size that this rank has for each, to those that each has for it. A size of zero costs
+  /// no message.
+  virtual std::vector<std::int64_t> exchange_sizes(std::vector<std::int64_t> const& mine) const {
     return mine;
   }
   /// The ranks that give the same `group`, in their order.

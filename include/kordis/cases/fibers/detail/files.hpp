@@ -1,15 +1,16 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "kordis/cases/detail/shared_input.hpp"
 #include "kordis/cases/report.hpp"
 #include "kordis/fibers/check_helix.hpp"
 #include "kordis/fibers/coordinates.hpp"
 #include "kordis/fibers/fields.hpp"
-#include "kordis/io/mesh_data.hpp"
 
 namespace kordis {
 
@@ -22,17 +23,19 @@ namespace detail {
 /// All that the fiber job does on the host: it reads, keeps the record, and writes.
 class FiberFiles {
  public:
-  FiberFiles(cases::FiberJob const& job, std::string solver, cases::Reporter const& reporter);
+  FiberFiles(Communicator comm, cases::FiberJob const& job, std::string solver,
+             cases::Reporter const& reporter);
   FiberFiles(FiberFiles const&) = delete;
   FiberFiles& operator=(FiberFiles const&) = delete;
   ~FiberFiles();
 
-  /// On rank 0. Also checks the outputs, and settles the surfaces.
+  /// Collective. Also checks the outputs, and settles the surfaces.
   void read();
 
-  /// These two are empty on other ranks.
-  TetMesh const& mesh() const { return data_.mesh; }
-  std::vector<std::uint8_t> const& surface_flags() const { return flags_; }
+  /// Collective, after `read`. Gives each rank its refined share, and returns its points' flags.
+  std::vector<std::uint8_t> share_out();
+
+  io::MeshShare& share() { return share_; }
 
   FieldOptions field_options() const;
 
@@ -41,29 +44,41 @@ class FiberFiles {
   void record(FrameReport const& report);
   void record_seconds(char const* stage, double seconds);
 
-  void add_at_points(char const* name, io::DataArray array);
   /// In tets or at points, as the job asks.
   void add_with_frames(char const* name, io::DataArray array);
 
-  /// On rank 0, once it has the frames.
+  /// Collective, once the share has the frames.
   void check_fibers();
 
-  /// On rank 0.
+  /// Collective. It gives up the share.
   void write();
 
-  cases::Summary finish(std::string const& partitioned_by);
+  /// `seconds` have passed since the reading.
+  cases::Summary finish(double seconds);
 
  private:
+  io::ShareOptions share_options() const;
+  void read_on_root();
+  void read_together();
+  void settle_surfaces(io::MeshData& data, std::vector<Triangle> faces, Ids const& ids);
+
+  Communicator comm_;
   cases::FiberJob const& job_;
   std::string solver_;
   cases::Reporter const& reporter_;
-  io::MeshData data_;
-  std::optional<io::MeshData> with_bath_;
-  std::vector<std::uint8_t> flags_;
-  WallGeometry wall_;
-  HelixCheck helix_;
+  bool is_shared_ = false;
+  io::MeshShare share_;
   cases::Summary summary_;
   cases::Summary seconds_;
+
+  // On rank 0.
+  io::MeshData whole_;  ///< until it is shared
+  std::optional<io::MeshData> with_bath_;
+  std::array<std::vector<int>, 5> tags_;  ///< of each of `FiberSurfaces`
+  std::array<Ids, 5> listed_;             ///< its points that no tag gives
+  std::vector<Point> wall_points_;
+  WallGeometry wall_;
+  HelixCheck helix_;
 };
 
 }  // namespace detail

@@ -1,16 +1,13 @@
 #pragma once
 
 #include <algorithm>
-#include <iterator>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "kordis/cases/detail/mesh_input.hpp"
-#include "kordis/cases/detail/mesh_output.hpp"
-#include "kordis/cases/fibers/detail/check_report.hpp"
-#include "kordis/cases/fibers/detail/files.hpp"
+#include "kordis/cases/detail/refine_data.hpp"
+#include "kordis/cases/fibers/detail/input_definitions.hpp"
 #include "kordis/cases/fibers/detail/pictures.hpp"
 #include "kordis/cases/fibers/job.hpp"
 #include "kordis/core/detail/stopwatch.hpp"
@@ -18,39 +15,6 @@
 namespace kordis {
 
 namespace detail {
-
-inline std::vector<Path> input_files(cases::FiberJob const& job) {
-  auto files = mesh_files_to_read(job.input);
-  for (auto const& choices : {job.base, job.epi, job.lv, job.rv, job.apex_surface}) {
-    std::copy_if(choices.begin(), choices.end(), std::back_inserter(files), file_exists);
-  }
-  return files;
-}
-
-inline bool writes_only_directions(cases::FiberJob const& job) {
-  return output_mesh_format(job.output).arrays == MeshFormat::Arrays::tet_directions;
-}
-
-inline void check_outputs(cases::FiberJob const& job) {
-  auto const& format = output_mesh_format(job.output);
-  std::string const start = job.output.string() + ": " + format.name;
-  if (writes_only_directions(job) && job.at_points)
-    throw InputError(start + " takes a fiber for each tet; use --at cells");
-  if (format.arrays == MeshFormat::Arrays::at_points && !job.at_points) {
-    throw InputError(start + " output has arrays only at points; use --at points, or .vtu");
-  }
-  require_mesh_writable(job.output, input_files(job));
-  for (auto const& picture : {job.picture, job.plot}) {
-    if (picture.empty()) continue;
-    if (lowercase(picture.extension().string()) != ".png") {
-      throw InputError(picture.string() + ": pictures are written as .png");
-    }
-    require_writable_apart({picture}, input_files(job));
-  }
-  if (cases::is_same_file(job.plot, job.picture)) {
-    throw InputError(job.plot.string() + ": the picture and the plot need a file each");
-  }
-}
 
 /// What openCARP's files hold: the tissue's directions, in a mesh that has its bath again.
 inline io::MeshData directions_of(io::MeshData const& tissue,
@@ -69,49 +33,11 @@ inline io::MeshData directions_of(io::MeshData const& tissue,
   return {std::move(with_bath->mesh), {}, std::move(directions)};
 }
 
-inline cases::Summary describe(WallAngles const& wall) {
-  return {{"alpha_endo", wall.alpha_endo_deg},
-          {"alpha_epi", wall.alpha_epi_deg},
-          {"beta_endo", wall.beta_endo_deg},
-          {"beta_epi", wall.beta_epi_deg}};
-}
-
-KORDIS_ONCE FiberFiles::FiberFiles(cases::FiberJob const& job, std::string solver,
+KORDIS_ONCE FiberFiles::FiberFiles(Communicator comm, cases::FiberJob const& job, std::string solver,
                                    cases::Reporter const& reporter)
-    : job_(job), solver_(std::move(solver)), reporter_(reporter) {}
+    : comm_(std::move(comm)), job_(job), solver_(std::move(solver)), reporter_(reporter) {}
 
 KORDIS_ONCE FiberFiles::~FiberFiles() = default;
-
-KORDIS_ONCE void FiberFiles::read() {
-  check_outputs(job_);
-  if (job_.apex && !job_.apex_surface.empty())
-    throw InputError("the apex is a point or a surface; give --apex or --apex-surface");
-  data_ = read_whole_in_millimetres(job_.input, job_.units, reporter_);
-  std::size_t const welded = job_.weld ? weld_mesh(data_, job_.input, reporter_) : 0;
-  if (writes_only_directions(job_) && !data_.tissue_points.empty()) with_bath_ = data_;
-  leave_out_bath(data_, job_.input, reporter_);
-  summary_ = describe(mesh());
-  Stopwatch const checking;
-  summary_.update(report_pieces(mesh(), job_.input, reporter_));
-  summary_["welded_points"] = welded;
-  summary_["input_units"] = unit_of_mesh(job_.input, job_.units);
-  summary_["angles_deg"] = {{"lv", describe(job_.fibers.left)},
-                            {"rv", describe(job_.fibers.right)},
-                            {"septum", describe(job_.fibers.septum)}};
-  reporter_.note(
-      text(mesh().points.size(), " points, ", mesh().tets.size(), " tets; solver ", solver_));
-  with_context(job_.input.string(), [&] {
-    FiberSurfaces const surfaces(data_, {job_.base, job_.epi, job_.lv, job_.rv, job_.apex_surface},
-                                 job_.apex.has_value());
-    SurfaceReport(mesh(), surfaces, reporter_).write(summary_);
-    flags_ = surfaces.flags();
-    wall_ = surfaces.check().wall;
-  });
-  record_seconds("check_mesh", checking.seconds());
-  auto const frames = job_.at_points ? mesh().points.size() : mesh().tets.size();
-  require_mesh_writable(job_.output, input_files(job_), (with_bath_ ? *with_bath_ : data_).mesh,
-                        9 * static_cast<double>(frames));
-}
 
 KORDIS_ONCE FieldOptions FiberFiles::field_options() const {
   FieldOptions options;
@@ -148,43 +74,66 @@ KORDIS_ONCE void FiberFiles::record_seconds(char const* stage, double seconds) {
   seconds_[stage] = seconds;
 }
 
-KORDIS_ONCE void FiberFiles::add_at_points(char const* name, io::DataArray array) {
-  data_.point_data[name] = std::move(array);
-}
-
 KORDIS_ONCE void FiberFiles::add_with_frames(char const* name, io::DataArray array) {
-  // Frames that the input brought must not outlive ours in the other place.
-  (job_.at_points ? data_.cell_data : data_.point_data).erase(name);
-  (job_.at_points ? data_.point_data : data_.cell_data)[name] = std::move(array);
+  (job_.at_points ? share_.local.point_data : share_.local.cell_data)[name] = std::move(array);
 }
 
 KORDIS_ONCE void FiberFiles::check_fibers() {
   Stopwatch const checking;
-  auto const& fibers = (job_.at_points ? data_.point_data : data_.cell_data).at("fiber").values;
-  helix_ = check_helix(mesh(), wall_, fibers, job_.fibers, job_.at_points);
-  summary_["helix"] = report_helix(helix_, reporter_);
+  auto const& mesh = share_.local.mesh;
+  auto const& numbering = share_.numbering;
+  bool const at_points = job_.at_points;
+  auto const& fibers = (at_points ? share_.local.point_data : share_.local.cell_data).at("fiber");
+  auto const& ids = at_points ? numbering.point_ids : numbering.tet_ids;
+  auto const tried = rows_for_helix(at_points ? numbering.points : numbering.tets);
+  std::vector<bool> may_be_tried(1U << 18U);
+  for (std::size_t const row : tried) may_be_tried[row % (1U << 18U)] = true;
+  std::vector<PlacedFiber> samples;
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    if (!may_be_tried[ids[i] % (1U << 18U)] || (at_points && numbering.owners[i] != comm_.rank()) ||
+        !std::binary_search(tried.begin(), tried.end(), ids[i]))
+      continue;
+    samples.push_back({ids[i], at_points ? vec(mesh.points[i]) : centroid(mesh.points, mesh.tets[i]),
+                       vector_at(fibers, i)});
+  }
+  samples = gather_lists(comm_, std::move(samples));
+  on_root(comm_, [&] {
+    std::sort(samples.begin(), samples.end(), [](auto& a, auto& b) { return a.row < b.row; });
+    helix_ = check_helix_at(std::exchange(wall_points_, {}), std::exchange(wall_, {}), samples, job_.fibers);
+    summary_["helix"] = report_helix(helix_, reporter_);
+  });
   record_seconds("check_helix", checking.seconds());
 }
 
 KORDIS_ONCE void FiberFiles::write() {
-  if (writes_only_directions(job_)) {
-    write_from_millimetres(job_.output, directions_of(data_, std::move(with_bath_)), reporter_);
-  } else if (unit_of_mesh(job_.output) != "mm") {
-    write_from_millimetres(job_.output, data_, reporter_);
-  } else {
-    warn_of_losses(job_.output, data_, reporter_);
-    io::write_mesh(job_.output, data_);
+  Rind rind;
+  io::MeshData shown;
+  if (!job_.picture.empty()) {
+    rind = gather_rind(share_.local.mesh, share_.numbering);
+    shown = with_arrays(rind, share_, {"fiber", "phi_epi", "phi_lv", "phi_rv", "psi_ab"});
   }
-  if (summary_["welded_points"] != 0) warn_of_new_numbers(job_.output, reporter_);
-  if (!job_.picture.empty()) write_fiber_picture(job_.picture, data_);
-  if (!job_.plot.empty()) write_helix_plot(job_.plot, helix_);
+  if (is_xdmf(job_.output)) {
+    io::write_mesh_share(job_.output, std::exchange(share_, {}));
+  } else {
+    auto data = io::gather_mesh(std::exchange(share_, {}));
+    on_root(comm_, [&] {
+      if (with_bath_) refine_with_data(*with_bath_, job_.refine);
+      if (writes_only_directions(job_)) data = directions_of(data, std::move(with_bath_));
+      write_from_millimetres(job_.output, std::move(data), reporter_);
+    });
+  }
+  on_root(comm_, [&] {
+    if (summary_["welded_points"] != 0) warn_of_new_numbers(job_.output, reporter_);
+    if (!job_.picture.empty()) write_fiber_picture(job_.picture, shown, rind.outer);
+    if (!job_.plot.empty()) write_helix_plot(job_.plot, helix_);
+  });
 }
 
-KORDIS_ONCE cases::Summary FiberFiles::finish(std::string const& partitioned_by) {
+KORDIS_ONCE cases::Summary FiberFiles::finish(double seconds) {
+  record_seconds("write", seconds - seconds_["compute"].get<double>());
   reporter_.note(text("computed in ", seconds_["compute"].get<double>(), " s; wrote ",
                       name_with_companions(job_.output)));
   summary_["solver"] = solver_;
-  summary_["partitioner"] = partitioned_by;
   summary_["seconds"] = seconds_;
   return summary_;
 }

@@ -4,6 +4,7 @@
 #include "kordis/fibers/check_helix.hpp"
 #include "kordis/io/detail/files.hpp"
 #include "kordis/io/mesh_data.hpp"
+#include "kordis/parallel/detail/rind.hpp"
 
 namespace kordis::detail {
 
@@ -11,7 +12,7 @@ namespace kordis::detail {
 KORDIS_ONCE void write_helix_plot(Path const& path, HelixCheck const& helix);
 
 /// Evenly spread streaks along the fibers just under the surface, coloured by helix angle.
-KORDIS_ONCE void write_fiber_picture(Path const& path, io::MeshData const& data);
+KORDIS_ONCE void write_fiber_picture(Path const& path, io::MeshData const& data, OuterFaces const& outer);
 
 }  // namespace kordis::detail
 

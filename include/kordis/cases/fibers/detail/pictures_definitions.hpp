@@ -97,10 +97,10 @@ KORDIS_ONCE void write_helix_plot(Path const& path, HelixCheck const& helix) {
   write_plot(path, panels, "depth in the wall, by distance from the endocardium");
 }
 
-KORDIS_ONCE void write_fiber_picture(Path const& path, io::MeshData const& data) {
+KORDIS_ONCE void write_fiber_picture(Path const& path, io::MeshData const& data, OuterFaces const& outer) {
   auto const& points = data.mesh.points;
-  std::vector<std::int32_t> tet_of_face;
-  auto const faces = boundary_faces(data.mesh, &tet_of_face);
+  auto const& faces = outer.faces;
+  auto const& tet_of_face = outer.tets;
   auto const box = bounds_of(points);
   double const gap = norm(vec(box.high) - vec(box.low)) / 45;
   static constexpr Colour pale_grey{225, 220, 215};

@@ -1,7 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <map>
+#include <string>
+#include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "kordis/cases/fibers/detail/files.hpp"
 #include "kordis/cases/fibers/job.hpp"
@@ -14,12 +19,79 @@ namespace kordis {
 
 namespace detail {
 
-/// Collective. Gives rank 0 one column of a view at points.
+/// Adds each column of a view to the arrays, under its name.
 template <class Exec, class Columns>
-std::vector<double> gather_column(Exec const& exec, ScatterPlan const& plan, Columns const& columns,
-                                  int k) {
-  return plan.gather(to_host(exec, converted<double>(exec, "kordis::cases::column",
-                                                     Kokkos::subview(columns, Kokkos::ALL, k))));
+void add_columns(Exec const& exec, Columns const& columns, char const* const* names,
+                 std::map<std::string, io::DataArray>& arrays) {
+  for (int k = 0; k < columns.extent_int(1); ++k) {
+    arrays[names[k]] = {/*components=*/1,
+                        to_host(exec, converted<double>(exec, "kordis::cases::column",
+                                                        Kokkos::subview(columns, Kokkos::ALL, k)))};
+  }
+}
+
+/// Collective. Gives the share its fields, coordinates and frames.
+template <class Exec>
+void compute_fibers(Exec const& exec, cases::FiberJob const& job, LinearSolver<Exec> const& solver,
+                    FiberFiles& files) {
+  Stopwatch clock;
+  Stopwatch const compute;
+  auto const surfaces = to_device(exec, "kordis::cases::surfaces", files.share_out());
+  auto& local = files.share().local;
+  auto const mesh = views_of(exec, local.mesh);
+  auto const partition = files.share().partition();
+  files.record_seconds("partition", clock.lap());
+
+  FieldOptions const options = files.field_options();
+  auto fields = uninitialized<Rows<double, FiberField::count, Exec>>(exec, "kordis::cases::fields",
+                                                                     length(mesh.points));
+  files.record(with_context(job.input.string(), [&] {
+    return solve_fiber_fields(exec, mesh.points, mesh.tets, partition, surfaces, solver, fields, options);
+  }));
+  clock.lap();
+
+  auto coordinates = uninitialized<Rows<double, Coordinate::count, Exec>>(
+      exec, "kordis::cases::coordinates", length(mesh.points));
+  files.record(ventricular_coordinates(exec, mesh.points, mesh.tets, partition, fields, coordinates,
+                                       job.coordinates));
+  exec.fence();
+  files.record_seconds("coordinates", clock.lap());
+
+  using Vectors = Rows<double, 3, Exec>;
+  std::int64_t const places = job.at_points ? length(mesh.points) : length(mesh.tets);
+  std::array<std::vector<double>, 3> axes;
+  auto const vectors = [&](std::vector<double>& host) {
+    if constexpr (std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>) {
+      host.resize(3 * places);
+      return Vectors(host.data(), places);
+    } else {
+      return uninitialized<Vectors>(exec, "kordis::cases::frames", places);
+    }
+  };
+  FrameViews const frames{
+      vectors(axes[0]), vectors(axes[1]), vectors(axes[2]),
+      uninitialized<Array<std::uint8_t, Exec>>(exec, "kordis::cases::region", places)};
+  if (job.at_points) {
+    point_frames(exec, mesh.points, mesh.tets, partition, fields, frames, job.fibers);
+  } else {
+    files.record(tet_frames(exec, mesh.points, mesh.tets, partition, fields, frames, job.fibers));
+  }
+  exec.fence();
+  files.record_seconds("frames", clock.lap());
+  files.record_seconds("compute", compute.seconds());
+
+  add_columns(exec, std::exchange(fields, {}), fiber_field_names, local.point_data);
+  add_columns(exec, std::exchange(coordinates, {}), coordinate_names, local.point_data);
+  local.point_data[coordinate_names[Coordinate::aha_segment]].is_integer = true;
+  auto const add = [&](char const* name, Vectors const& view, std::vector<double>& host) {
+    files.add_with_frames(name, {/*components=*/3, host.empty() ? to_host(exec, view) : std::move(host)});
+  };
+  add("fiber", frames.fiber, axes[0]);
+  add("sheet", frames.sheet, axes[1]);
+  add("normal", frames.normal, axes[2]);
+  auto const region = to_host(exec, frames.region);
+  files.add_with_frames("region",
+                        {/*components=*/1, {region.begin(), region.end()}, /*is_integer=*/true});
 }
 
 }  // namespace detail
@@ -29,78 +101,14 @@ namespace cases {
 template <class Exec>
 Summary run_fibers(Exec const& exec, Communicator const& comm, FiberJob const& job,
                    LinearSolver<Exec> const& solver, Reporter const& reporter) {
-  using namespace detail;
-  Stopwatch clock;
-  FiberFiles files(job, solver.name(), reporter);
-  on_root(comm, [&] { files.read(); });
+  detail::Stopwatch clock;
+  detail::FiberFiles files(comm, job, solver.name(), reporter);
+  files.read();
   files.record_seconds("read", clock.lap());
-
-  Stopwatch const compute;
-  auto const mesh = distribute_mesh(exec, comm, files.mesh(), Partitioning::rough);
-  auto const surfaces =
-      to_device(exec, "kordis::cases::surfaces", mesh.point_plan.scatter(files.surface_flags()));
-  files.record_seconds("partition", clock.lap());
-
-  FieldOptions const options = files.field_options();
-  auto const fields = uninitialized<Rows<double, FiberField::count, Exec>>(
-      exec, "kordis::cases::fields", length(mesh.points));
-  files.record(with_context(job.input.string(), [&] {
-    return solve_fiber_fields(exec, mesh.points, mesh.tets, mesh.partition, surfaces, solver,
-                              fields, options);
-  }));
-  clock.lap();
-
-  auto const coordinates = uninitialized<Rows<double, Coordinate::count, Exec>>(
-      exec, "kordis::cases::coordinates", length(mesh.points));
-  files.record(ventricular_coordinates(exec, mesh.points, mesh.tets, mesh.partition, fields,
-                                       coordinates, job.coordinates));
-  exec.fence();
-  files.record_seconds("coordinates", clock.lap());
-
-  using Vectors = Rows<double, 3, Exec>;
-  std::int64_t const places = job.at_points ? length(mesh.points) : length(mesh.tets);
-  auto const vectors = [&] {
-    return uninitialized<Vectors>(exec, "kordis::cases::frames", places);
-  };
-  FrameViews frames{
-      vectors(), vectors(), vectors(),
-      uninitialized<Array<std::uint8_t, Exec>>(exec, "kordis::cases::region", places)};
-  if (job.at_points) {
-    point_frames(exec, mesh.points, mesh.tets, mesh.partition, fields, frames, job.fibers);
-  } else {
-    files.record(
-        tet_frames(exec, mesh.points, mesh.tets, mesh.partition, fields, frames, job.fibers));
-  }
-  exec.fence();
-  files.record_seconds("frames", clock.lap());
-  files.record_seconds("compute", compute.seconds());
-
-  auto const& plan = job.at_points ? mesh.point_plan : mesh.tet_plan;
-  auto const gather = [&](char const* name, Vectors& view) {
-    auto values = to_host(exec, std::exchange(view, {}));
-    files.add_with_frames(name, {/*components=*/3, plan.gather(std::move(values), 3)});
-  };
-  gather("fiber", frames.fiber);
-  gather("sheet", frames.sheet);
-  gather("normal", frames.normal);
-  auto const region = plan.gather(to_host(exec, frames.region));
-  files.add_with_frames("region",
-                        {/*components=*/1, {region.begin(), region.end()}, /*is_integer=*/true});
-  for (int k = 0; k < FiberField::count; ++k) {
-    files.add_at_points(fiber_field_names[k],
-                        {/*components=*/1, gather_column(exec, mesh.point_plan, fields, k)});
-  }
-  for (int k = 0; k < Coordinate::count; ++k) {
-    files.add_at_points(coordinate_names[k],
-                        {/*components=*/1, gather_column(exec, mesh.point_plan, coordinates, k),
-                         /*is_integer=*/k == Coordinate::aha_segment});
-  }
-  on_root(comm, [&] {
-    files.check_fibers();
-    files.write();
-  });
-  files.record_seconds("write", clock.lap());
-  return files.finish(partitioner);
+  detail::compute_fibers(exec, job, solver, files);
+  files.check_fibers();
+  files.write();
+  return files.finish(clock.lap());
 }
 
 #ifdef KORDIS_COMPILED

@@ -10,8 +10,7 @@
 #include <vector>
 
 #include "kordis/cases/detail/surface_choice.hpp"
-#include "kordis/fibers/check_surfaces.hpp"
-#include "kordis/fibers/find_surfaces.hpp"
+#include "kordis/fibers/detail/on_boundary.hpp"
 
 namespace kordis::detail {
 
@@ -35,9 +34,9 @@ class FiberSurfaces {
   };
 
   /// Refuses surfaces that cannot be what was meant.
-  FiberSurfaces(io::MeshData& data, std::array<std::vector<std::string>, count> const& chosen,
+  FiberSurfaces(io::MeshData& data, std::vector<Triangle> boundary, std::array<std::vector<std::string>, count> const& chosen,
                 bool has_apex_point)
-      : data_(data), mesh_(data.mesh) {
+      : data_(data), mesh_(data.mesh), boundary_(std::move(boundary)) {
     for (int k = 0; k < count; ++k) {
       if (chosen[k].empty()) parts_[k].tags = tags_named_as(mesh_, flag(k));
       for (auto const& choice : chosen[k]) add(k, choice);
@@ -45,8 +44,8 @@ class FiberSurfaces {
     was_found_ = std::all_of(&parts_[base], &parts_[apex], [](auto& p) { return p.empty(); });
     if (was_found_) find_by_shape();
     require_each_once();
-    check_ = check_surfaces(mesh_, tags(), listed());
-    if (adopt_septum(chosen)) check_ = check_surfaces(mesh_, tags(), listed());
+    check_ = check_surfaces_on(mesh_, boundary_, tags(), listed());
+    if (adopt_septum(chosen)) check_ = check_surfaces_on(mesh_, boundary_, tags(), listed());
     require_patches();
     require_outside_out();
     takes_end_ = !has_apex_point && !check_.end.triangles.empty();
@@ -58,14 +57,19 @@ class FiberSurfaces {
   /// Whether the apex is the cut opposite the base.
   bool takes_end() const { return takes_end_; }
 
+  /// Those of a surface that come from lists, or from the cut.
+  std::vector<std::int32_t> untagged_points(int k) const {
+    auto points = parts_[k].points;
+    if (k != apex || !takes_end_) return points;
+    for (auto const& triangle : check_.end.triangles)
+      points.insert(points.end(), triangle.begin(), triangle.end());
+    return points;
+  }
+
   std::vector<std::uint8_t> flags() const {
     auto marks = surface_flags(mesh_, tags());
     for (int k = 0; k < count; ++k) {
-      for (auto const v : parts_[k].points) marks[v] |= flag(k);
-    }
-    if (!takes_end_) return marks;
-    for (auto const& triangle : check_.end.triangles) {
-      for (auto const v : triangle) marks[v] |= OnSurface::apex;
+      for (auto const v : untagged_points(k)) marks[v] |= flag(k);
     }
     return marks;
   }
@@ -111,7 +115,7 @@ class FiberSurfaces {
 
   void find_by_shape() {
     try {
-      auto const found = find_surfaces(mesh_);
+      auto const found = find_surfaces_on(mesh_, boundary_);
       int k = 0;
       for (auto const& tags : {found.base, found.epi, found.lv, found.rv}) parts_[k++].tags = tags;
     } catch (InputError const& error) {
@@ -162,7 +166,7 @@ class FiberSurfaces {
       return fit.stray_points + fit.inner_points;
     };
     if (std::none_of(check_.fits.begin(), check_.fits.end(), loose)) return;
-    auto const shifted = check_surfaces(mesh_, tags(), listed_from_one());
+    auto const shifted = check_surfaces_on(mesh_, boundary_, tags(), listed_from_one());
     auto const marks = listed();
     std::vector<std::string> from_one;
     std::vector<std::string> scattered;
@@ -200,6 +204,7 @@ class FiberSurfaces {
 
   io::MeshData const& data_;
   TetMesh& mesh_;
+  std::vector<Triangle> boundary_;
   std::array<Part, count> parts_;
   SurfaceCheck check_;
   bool was_found_ = false;

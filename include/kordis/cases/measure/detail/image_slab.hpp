@@ -13,6 +13,32 @@
 
 namespace kordis::detail {
 
+/// A rank's own slices with their ghosts, and the grid that they lie on.
+struct SlabShape {
+  Slices slices;
+  VoxelGrid grid;
+
+  /// With so many `spare` ghosts more than the integrals need.
+  SlabShape(Communicator const& comm, io::Image const& image, IntegralOptions const& options, int spare = 0)
+      : slices{0, slices_of(image)}, grid(image.grid) {
+    if (comm.size() == 1) return;
+    int const axis = image.dimensions - 1;
+    auto const ghosts_for = [&](auto const& view) { return ghost_layers(grid, labelled(view, 1), axis, options); };
+    // Only the rank of a view matters to that.
+    std::uint8_t const voxel = 0;
+    int const wanted = spare + (axis == 1 ? ghosts_for(Kokkos::View<std::uint8_t const**, Kokkos::HostSpace>(&voxel, 1, 1))
+                                          : ghosts_for(Kokkos::View<std::uint8_t const***, Kokkos::HostSpace>(&voxel, 1, 1, 1)));
+    bool const wraps = std::exchange(grid.edges[axis], GridEdge::open) == GridEdge::periodic;
+    std::int64_t const all = slices.count;
+    std::int64_t const own = all * comm.rank() / comm.size();
+    std::int64_t const end = all * (comm.rank() + 1) / comm.size();
+    auto const ghosts = [&](std::int64_t room) { return wraps || room > wanted ? wanted : static_cast<int>(room); };
+    grid.ghosts[axis] = {ghosts(own), ghosts(all - end)};
+    slices = {own - ghosts(own), end - own + ghosts(own) + ghosts(all - end)};
+    grid.origin = point(vec(grid.origin) + static_cast<double>(slices.first) * vec(grid.steps[axis]));
+  }
+};
+
 template <class Exec, class T>
 class ImageSlab {
   using Memory = typename Exec::memory_space;
@@ -20,40 +46,13 @@ class ImageSlab {
       Kokkos::View<T const***, Kokkos::LayoutLeft, Memory, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
 
  public:
-  /// A CPU reads the voxels where they are.
-  ImageSlab(Exec const& exec, Communicator const& comm, io::Image const& image, T const* voxels,
-            IntegralOptions const& options)
-      : grid_(image.grid), size_(image.size), dimensions_(image.dimensions), data_(voxels) {
-    int const axis = dimensions_ - 1;
-    std::int64_t const layers = size_[axis];
-    std::int64_t const each = image.voxel_count() / layers;
-    std::int64_t first = 0;
-    if (comm.size() > 1) {
-      int const wanted = with_view(
-          [&](auto const& view) { return ghost_layers(grid_, labelled(view, 1), axis, options); });
-      bool const wraps = std::exchange(grid_.edges[axis], GridEdge::open) == GridEdge::periodic;
-      std::int64_t const own = layers * comm.rank() / comm.size();
-      std::int64_t const end = layers * (comm.rank() + 1) / comm.size();
-      auto const ghosts = [&](std::int64_t room) {
-        return wraps || room > wanted ? wanted : static_cast<int>(room);
-      };
-      grid_.ghosts[axis] = {ghosts(own), ghosts(layers - end)};
-      first = own - ghosts(own);
-      size_[axis] = static_cast<int>(end - first) + ghosts(layers - end);
-      grid_.origin = point(vec(grid_.origin) + static_cast<double>(first) * vec(grid_.steps[axis]));
-    }
-    if (runs_on_host<Exec> && first >= 0 && first + size_[axis] <= layers) {
-      data_ += first * each;
-      return;
-    }
-    copy_ = uninitialized<Array<T, Exec>>(exec, "kordis::cases::slab", size_[axis] * each);
-    for (std::int64_t done = 0; done < size_[axis];) {
-      std::int64_t const from = ((first + done) % layers + layers) % layers;
-      std::int64_t const count = std::min(layers - from, size_[axis] - done);
-      copy_across<Kokkos::HostSpace, Memory>(
-          exec, voxels + from * each, device_pointer<Exec>(copy_) + done * each, count * each);
-      done += count;
-    }
+  /// `voxels` are those of the shape's slices. A CPU reads them where they are.
+  ImageSlab(Exec const& exec, SlabShape const& shape, io::Image const& image, T const* voxels)
+      : grid_(shape.grid), size_(image.size), dimensions_(image.dimensions), data_(voxels) {
+    size_[dimensions_ - 1] = static_cast<int>(shape.slices.count);
+    if (runs_on_host<Exec>) return;
+    copy_ = uninitialized<Array<T, Exec>>(exec, "kordis::cases::slab", shape.slices.count * voxels_in_a_slice(image));
+    copy_across<Kokkos::HostSpace, Memory>(exec, voxels, device_pointer<Exec>(copy_), copy_.size());
     data_ = device_pointer<Exec>(copy_);
   }
 
@@ -76,6 +75,11 @@ class ImageSlab {
   Array<T, Exec> copy_;
 };
 
+/// The place of a slice's first voxel among those that a volume holds.
+inline std::int64_t start_of(ImageVolume const& volume, Slices const& slices) {
+  return (slices.first - volume.held.first) * voxels_in_a_slice(volume.image);
+}
+
 /// Calls `work` with the body that `rule` picks from a view.
 template <class View, class Work>
 auto with_body(View const& view, VoxelRule const& rule, Work const& work) {
@@ -90,14 +94,15 @@ inline VoxelRule rule_of_heights(VoxelRule const& rule) {
 
 /// Collective.
 template <class Exec>
-std::vector<ShapeMeasures> measure_bodies(Exec const& exec, Communicator const& comm,
+std::vector<ShapeMeasures> measure_bodies(Exec const& exec, SlabShape const& slab_shape,
                                           ImageVolume const& volume,
                                           std::vector<VoxelRule> const& rules,
                                           IntegralOptions const& options) {
+  auto const& comm = volume.comm;
   std::vector<ShapeMeasures> shapes;
   check_collectively(comm, [&] {
     volume.visit([&](auto const* voxels) {
-      ImageSlab const slab(exec, comm, volume.image, voxels, options);
+      ImageSlab const slab(exec, slab_shape, volume.image, voxels + start_of(volume, slab_shape.slices));
       for (auto const& rule : rules) {
         shapes.push_back(slab.with_view([&](auto const& view) {
           return with_body(view, rule, [&](auto const& body) {
@@ -113,14 +118,15 @@ std::vector<ShapeMeasures> measure_bodies(Exec const& exec, Communicator const& 
   return shapes;
 }
 
-/// A body as a field of floats, whatever its image's type.
+/// A body in some slices as a field of floats, whatever its image's type.
 struct BodyHeights {
   std::vector<float> values;
   VoxelRule rule;
 
-  BodyHeights(ImageVolume const& volume, VoxelRule const& of)
-      : values(volume.image.voxel_count()), rule(rule_of_heights(of)) {
+  BodyHeights(ImageVolume const& volume, VoxelRule const& of, Slices const& slices)
+      : values(slices.count * voxels_in_a_slice(volume.image)), rule(rule_of_heights(of)) {
     volume.visit([&](auto const* given) {
+      given += start_of(volume, slices);
       for (std::size_t at = 0; at < values.size(); ++at) values[at] = of.height(given[at]);
     });
   }
@@ -130,17 +136,17 @@ struct BodyHeights {
 
 /// Collective. Where two masks only abut, the curve is the rim of their contact.
 template <class Exec>
-double curve_length(Exec const& exec, Communicator const& comm, io::Image const& image,
+double curve_length(Exec const& exec, Communicator const& comm, SlabShape const& shape, io::Image const& image,
                     BodyHeights const& first, BodyHeights const& second, BodyHeights const* cut,
                     IntegralOptions const& options) {
   double length = 0;
   check_collectively(comm, [&] {
-    ImageSlab const a(exec, comm, image, first.voxels(), options);
-    ImageSlab const b(exec, comm, image, second.voxels(), options);
+    ImageSlab const a(exec, shape, image, first.voxels());
+    ImageSlab const b(exec, shape, image, second.voxels());
     length = with_body(a.view(), first.rule, [&](auto const& one) {
       return with_body(b.view(), second.rule, [&](auto const& other) {
         if (cut == nullptr) return line_integral(exec, a.grid(), one, other, UnitWeight{}, options);
-        ImageSlab const c(exec, comm, image, cut->voxels(), options);
+        ImageSlab const c(exec, shape, image, cut->voxels());
         return cut_line_integral(exec, a.grid(), one, other, below(c.view()), UnitWeight{},
                                  options);
       });
@@ -150,7 +156,7 @@ double curve_length(Exec const& exec, Communicator const& comm, io::Image const&
   for (std::size_t at = 0; abut && at < first.values.size(); ++at) {
     abut = first.values[at] > 0 || second.values[at] > 0;
   }
-  return (abut ? 2 : 1) * all_reduce(comm, length, Reduction::sum);
+  return (all_reduce(comm, abut, Reduction::min) ? 2 : 1) * all_reduce(comm, length, Reduction::sum);
 }
 
 }  // namespace kordis::detail

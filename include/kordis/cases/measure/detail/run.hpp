@@ -82,22 +82,39 @@ class MeasureRun {
   }
 
  private:
-  io::Image load(Path const& file) {
-    Stopwatch const clock;
+  struct Loaded {
     io::Image image;
+    Slices held;
+  };
+
+  Loaded load(Path const& file) {
+    Stopwatch const clock;
+    Loaded loaded;
+    auto& image = loaded.image;
+    // A spare slice serves a second image whose spacing is rounded differently.
+    auto const choose = [&](io::Image const& header) {
+      io::Image empty;
+      empty.dimensions = header.dimensions;
+      empty.size = header.size;
+      empty.grid = header.grid;
+      empty.grid.edges = job_.edges;
+      return loaded.held = SlabShape(comm_, empty, job_.integrals, /*spare=*/1).slices;
+    };
     check_collectively(comm_, [&] {
-      image = load_image(file, job_.affine, space_, reporter_);
+      image = load_image(file, job_.affine, space_, reporter_, comm_.size() > 1 ? SliceChoice(choose) : nullptr);
       if (comm_.rank() == 0 && !job_.output.empty()) require_writable(job_.output, image.data_file);
     });
+    if (comm_.size() == 1) loaded.held = {0, slices_of(image)};
     if (images_.empty()) space_ = image.space;
     image.grid.edges = job_.edges;
     read_seconds_ += clock.seconds();
-    return image;
+    return loaded;
   }
 
   void measure_file(std::size_t n) {
     Path const& file = job_.inputs[n];
-    io::Image const image = load(file);
+    Loaded const loaded = load(file);
+    auto const& image = loaded.image;
     images_.push_back(describe_image(file, image));
     reporter_.note(
         text(file.string(), ": ",
@@ -115,7 +132,7 @@ class MeasureRun {
     std::set<std::int64_t> in_any_layer;
     int const volumes = image.frames * image.layers;
     for (int index = 0; index < volumes; ++index) {
-      ImageVolume const volume{image, file, index};
+      ImageVolume const volume{image, file, index, loaded.held, comm_};
       volume.require_finite();
       auto labels = job_.iso ? std::set<std::int64_t>{} : volume.labels();
       in_any_layer.insert(labels.begin(), labels.end());
@@ -168,18 +185,19 @@ class MeasureRun {
       auto const name = image.names.find({image.layers > 1 ? volume.index : 0, label});
       if (name != image.names.end()) regions.back()["name"] = name->second;
     }
-    auto const shapes = measure_bodies(exec_, comm_, volume, rules, job_.integrals);
+    SlabShape const slab(comm_, image, job_.integrals);
+    auto const shapes = measure_bodies(exec_, slab, volume, rules, job_.integrals);
     if (job_.iso && shapes[0].voxels == 0) rules[0].require_any(volume);
-    auto const meet = other_body(volume, job_.meet, meet_image_);
-    auto const cut = other_body(volume, job_.cut, cut_image_);
+    auto const meet = other_body(volume, job_.meet, meet_image_, slab.slices);
+    auto const cut = other_body(volume, job_.cut, cut_image_, slab.slices);
     for (std::size_t k = 0; k < rules.size(); ++k) {
       add_shape(regions[k], shapes[k], image.dimensions);
       if (meet) {
-        BodyHeights const own(volume, rules[k]);
+        BodyHeights const own(volume, rules[k], slab.slices);
         auto& length = regions[k]["curve_length_mm"];
-        if (own.values != meet->values) {
+        if (all_reduce(comm_, own.values != meet->values, Reduction::max)) {
           length =
-              curve_length(exec_, comm_, image, own, *meet, cut ? &*cut : nullptr, job_.integrals);
+              curve_length(exec_, comm_, slab, image, own, *meet, cut ? &*cut : nullptr, job_.integrals);
         }
       }
       regions_.push_back(regions[k]);
@@ -187,23 +205,23 @@ class MeasureRun {
   }
 
   std::optional<BodyHeights> other_body(ImageVolume const& volume, cases::BodyChoice choice,
-                                        io::Image const& loaded) const {
+                                        Loaded const& loaded, Slices const& slices) const {
     if (!choice.is_given()) return {};
     if (volume.image.dimensions == 2) volume.fail("surfaces meet in a curve only in 3D");
     if (!choice.label && !choice.iso && job_.iso) {
       choice.iso = job_.iso;
       choice.above |= job_.above;
     }
-    int const frames = loaded.frames;
+    int const frames = loaded.image.frames;
     ImageVolume const other =
-        choice.file.empty() ? volume : ImageVolume{loaded, choice.file, frames > 1 ? frame_ : 0};
+        choice.file.empty() ? volume : ImageVolume{loaded.image, choice.file, frames > 1 ? frame_ : 0, loaded.held, comm_};
     if (other.image.layers > 1) other.fail("curves need an image with one layer");
     if (!choice.file.empty() && other.index >= frames)
       other.fail("the file has only ", frames, " frames");
     if (!same_voxels(volume.image, other.image)) {
       other.fail("its voxels are not those of ", volume.file.string(), "; resample it first");
     }
-    return BodyHeights(other, choose_body(other, choice));
+    return BodyHeights(other, choose_body(other, choice), slices);
   }
 
   Exec const& exec_;
@@ -212,8 +230,8 @@ class MeasureRun {
   cases::Reporter const& reporter_;
   std::string space_;
   std::set<std::int64_t> needed_;
-  io::Image meet_image_;
-  io::Image cut_image_;
+  Loaded meet_image_;
+  Loaded cut_image_;
   cases::Summary images_ = cases::Summary::array();
   cases::Summary regions_ = cases::Summary::array();
   int frame_ = 0;

@@ -8,6 +8,7 @@
 #include "kordis/cases/monodomain/detail/cadence.hpp"
 #include "kordis/cases/monodomain/detail/plan.hpp"
 #include "kordis/core/detail/memory.hpp"
+#include "kordis/io/detail/hdf5/file.hpp"
 #include "kordis/mesh/detail/topology.hpp"
 #include "kordis/parallel/detail/grid_shape.hpp"
 #include "kordis/parallel/devices.hpp"
@@ -70,6 +71,8 @@ inline void require_within_limits(CasePlan const& plan) {
   auto const frames = frame_cadence(plan).count(0, plan.last_step());
   plan.member("output.series_interval_ms")
       .require(frames <= 10'000'000, text("gives ", frames, " frames, and the limit is 1e7"));
+  if (plan.has_maps_in_hdf5()) require_hdf5(plan.member("output.format").name());
+  if (plan.has_series_in_hdf5()) require_hdf5(plan.member("output.series_variables").name());
   plan.member("solver.stability_check_steps")
       .require(plan.given.solver.stability_check_steps <= 1'000'000, "is past the limit of 1e6");
 }
@@ -102,9 +105,7 @@ inline DomainSize size_of_box(CasePlan const& plan) {
 inline double assembly_bytes(CasePlan const& plan, DomainSize const& size) {
   if (plan.is_on_grid()) return 100 * size.points + 20 * size.grid_entries;
   // Tets of scar are never assembled.
-  bool const has_scar = std::any_of(plan.regions.begin(), plan.regions.end(),
-                                    [](auto const& region) { return region.fibrosis.share > 0; });
-  return size.tets * (has_scar ? 70 : (plan.has_cells_in_tets() ? 450 : 140));
+  return size.tets * (plan.may_have_scar() ? 70 : (plan.has_cells_in_tets() ? 450 : 140));
 }
 
 /// Collective. Supposes that the ranks get equal shares. The figures are the least that a run

@@ -140,6 +140,8 @@ class CaseRecord {
     part.output.series_interval_ms.reset();
     part.output.series_window_ms.reset();
     part.output.series_surface_only = usual.output.series_surface_only;
+    part.output.series_variables.clear();
+    part.output.format = usual.output.format;
     part.output.maps = usual.output.maps;
     part.output.pictures = usual.output.pictures;
     for (auto& site : part.protocol.sites) site.name.clear();
@@ -173,6 +175,10 @@ class CaseRecord {
       values["output.series_interval_ms"] = shown(given.output.series_interval_ms.value_or(0));
       values["output.series_surface_only"] = shown(given.output.series_surface_only);
       values["output.series_window_ms"] = text("#", frames.first, " ", frames.count(0, steps));
+      if (plan_.has_series_in_hdf5()) {
+        values["output.series_format"] = shown("xdmf");
+        values["output.series_variables"] = shown(given.output.series_variables);
+      }
     }
     return values;
   }

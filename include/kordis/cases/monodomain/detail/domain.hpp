@@ -8,23 +8,14 @@
 #include "kordis/cases/monodomain/detail/labels.hpp"
 #include "kordis/cases/monodomain/detail/plan.hpp"
 #include "kordis/ecg/lead_field.hpp"
+#include "kordis/io/detail/arrays.hpp"
 #include "kordis/io/detail/xdmf/series.hpp"
 #include "kordis/io/mesh_data.hpp"
-#include "kordis/parallel/scatter_plan.hpp"
 #include "kordis/tissue/probes.hpp"
 
 namespace kordis::detail {
 
-/// Collective. Moves rows between rank 0, which has `rows` of them, and ranks that hold these.
-template <class Ids>
-ScatterPlan scatter_plan_of(Communicator const& comm, Ids const& ids, std::int64_t rows) {
-  std::vector<std::vector<std::int32_t>> to_root(comm.size());
-  to_root[0].assign(ids.begin(), ids.end());
-  return {comm, all_to_all(comm, std::move(to_root)),
-          static_cast<std::size_t>(comm.rank() == 0 ? rows : 0)};
-}
-
-/// Where a case's tissue is: on tets that rank 0 reads and scatters, or on a grid built in place.
+/// Where a case's tissue is: on tets that the ranks share, or on a grid built in place.
 template <class Exec>
 class TissueDomain {
  public:
@@ -44,8 +35,25 @@ class TissueDomain {
   virtual Diffusion<Exec, double> diffusion(double, SchemeOptions<Exec> const& options) = 0;
   virtual Diffusion<Exec, float> diffusion(float, SchemeOptions<Exec> const& options) = 0;
   virtual void add_probe(Probes<Exec>& probes, Point const& position) const = 0;
+  /// For a probe that `add_probe` took to be outside.
+  virtual bool has_scar_at(Point const& /*position*/) const { return false; }
+  virtual SeriesMesh series_mesh(bool surface_only) const = 0;
+  /// The mesh for the maps, of which each rank has a part.
+  virtual XdmfGrid xdmf_grid() const = 0;
+  /// The same, whole on rank 0.
+  virtual io::MeshData whole_mesh() const = 0;
+  /// From maps at local points. Rank 0 gets only their surface.
+  virtual void draw(Path const& folder, NamedArrays const& maps, double time_ms) const = 0;
+
   /// From local points to the whole domain's, on rank 0.
-  virtual std::vector<double> gather(std::vector<double> local) const = 0;
+  std::vector<double> gather(std::vector<double> const& local) const {
+    return Slabs::on_root(partition().communicator(), points()).store(partition().global_ids(), local);
+  }
+  /// From local points to those that each rank wants.
+  template <class T>
+  std::vector<T> gather(std::vector<T> const& local, Ids const& wanted) const {
+    return Slabs::even(partition().communicator(), points()).move(partition().global_ids(), local, wanted);
+  }
 
   // On any rank.
 
@@ -54,18 +62,24 @@ class TissueDomain {
   /// With the real conductivities. Once only, after `diffusion`, and if the case has electrodes.
   virtual LeadField take_lead_field() = 0;
 
-  // On rank 0.
-
-  virtual cases::Summary summary() const = 0;
+  /// Of the whole domain.
+  virtual std::int64_t points() const = 0;
+  cases::Summary const& summary() const { return summary_; }
   /// Tells meshes apart, and has the count of the whole domain's "cells".
-  virtual cases::Summary signature() const = 0;
-  virtual SeriesMesh series_mesh(bool surface_only) const = 0;
-  /// The mesh for the maps. Once only, as it gives it up.
-  virtual io::MeshData take_mesh() = 0;
+  cases::Summary const& signature() const { return signature_; }
+  /// On rank 0, with what `whole_mesh` gave.
   virtual void write(Path const& vtu, io::MeshData const& maps) const = 0;
-  virtual void draw(Path const& folder, io::MeshData const& maps, double time_ms) const = 0;
 
  protected:
+  /// Collective. The maps that have pictures, at the points that each rank wants.
+  NamedArrays pictured(NamedArrays const& maps, Ids const& wanted) const {
+    NamedArrays shown;
+    for (char const* name : {"activation_ms", "apd_ms", "V_mV", "last_activation_ms"}) {
+      if (maps.count(name) > 0) shown[name].values = gather(maps.at(name).values, wanted);
+    }
+    return shown;
+  }
+
   static TunedConductivities tune_box(Exec const& exec, Communicator const& comm,
                                       CasePlan const& plan, int conduction,
                                       ChosenCells<Exec> const& cells,
@@ -77,6 +91,8 @@ class TissueDomain {
   }
 
   CellLabels labels_;
+  cases::Summary summary_;
+  cases::Summary signature_;
 };
 
 }  // namespace kordis::detail

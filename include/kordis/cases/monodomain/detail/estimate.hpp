@@ -8,7 +8,7 @@
 
 #include "kordis/cases/monodomain/detail/any_tissue.hpp"
 #include "kordis/cases/monodomain/detail/cadence.hpp"
-#include "kordis/cases/monodomain/detail/domain.hpp"
+#include "kordis/cases/monodomain/detail/series.hpp"
 #include "kordis/core/detail/memory.hpp"
 #include "kordis/core/detail/stopwatch.hpp"
 
@@ -87,6 +87,8 @@ cases::Summary estimate_run(Exec const& exec, CasePlan const& plan,
   double const on_device =
       all_reduce(comm, runs_on_host<Exec> ? 0 : free_device_bytes - device_info(exec).free_bytes,
                  Reduction::max);
+  auto const frames = static_cast<double>(frame_cadence(plan).count(first, plan.last_step()));
+  double const series_bytes = frames > 0 ? series_files({}, plan, domain)->bytes_for(frames) : 0;
   cases::Summary estimate;
   on_root(comm, [&] {
     auto const mesh = domain.summary();
@@ -98,14 +100,10 @@ cases::Summary estimate_run(Exec const& exec, CasePlan const& plan,
     auto const traces =
         static_cast<double>(given.probes.size() * (1 + given.output.probe_variables.size()) +
                             2 * given.electrodes.size());
-    double disk =
-        checkpoints * checkpoint_bytes + 14 * traces * span_ms / given.output.trace_interval_ms +
+    double const disk =
+        series_bytes + checkpoints * checkpoint_bytes + 14 * traces * span_ms / given.output.trace_interval_ms +
         (given.output.pictures ? 4e5 : 0) +
-        (given.output.maps ? map_bytes + 24 * points + 45 * mesh.value("tets", points) : 0);
-    if (auto const frames = frame_cadence(plan).count(first, plan.last_step()); frames > 0) {
-      disk += XdmfSeries({}, domain.series_mesh(given.output.series_surface_only))
-                  .bytes_for(static_cast<double>(frames));
-    }
+        (given.output.maps ? map_bytes + 24 * points + (plan.has_maps_in_hdf5() ? 20 : 45) * mesh.value("tets", points) : 0);
     double const memory = resident + map_bytes + (runs_on_host<Exec> ? record_bytes : 0);
     estimate = {{"memory_bytes", memory},
                 {"disk_bytes", disk},

@@ -29,13 +29,16 @@ class GridDomain final : public TissueDomain<Exec> {
                             [&] {
                               return GridBlock(plan.box().size_mm, plan.box().spacing_mm, comm,
                                                plan.given.solver.rank_shares);
-                            })),
-        to_root_(scatter_plan_of(comm, block_.partition().global_ids(), grid().whole.count())) {
+                            })) {
     auto labels = label_domain(exec, plan, GridPlaces<Exec>{exec, block_}, reporter);
     conduction_ = std::move(labels.conduction);
-    if (!plan.regions.empty()) whole_conduction_ = to_root_.gather(conduction_);
     sigma_scales_ = std::move(labels.sigma_scales);
     this->labels_ = std::move(labels.cells);
+    this->summary_ = {{"points", points()},
+                      {"grid", block_.nodes()},
+                      {"mean_edge_mm", plan.box().spacing_mm},
+                      {"partitioner", "blocks"}};
+    this->signature_ = {{"cells", points()}, {"grid", block_.nodes()}, {"box_mm", plan.box().size_mm}};
   }
 
   TunedConductivities tune(int conduction, ChosenCells<Exec> const& cells,
@@ -55,10 +58,8 @@ class GridDomain final : public TissueDomain<Exec> {
   void add_probe(Probes<Exec>& probes, Point const& position) const override {
     probes.add(exec_, block_, position);
   }
-  std::vector<double> gather(std::vector<double> local) const override {
-    return to_root_.gather(std::move(local));
-  }
   Partition const& partition() const override { return block_.partition(); }
+  std::int64_t points() const override { return grid().whole.count(); }
 
   typename TissueDomain<Exec>::LeadField take_lead_field() override {
     return [this, real = tissue(plan_.real_tissues())](Point const& electrode,
@@ -68,41 +69,42 @@ class GridDomain final : public TissueDomain<Exec> {
     };
   }
 
-  cases::Summary summary() const override {
-    return {{"points", grid().whole.count()},
-            {"grid", block_.nodes()},
-            {"mean_edge_mm", plan_.box().spacing_mm},
-            {"partitioner", "blocks"}};
-  }
-
-  cases::Summary signature() const override {
-    return {
-        {"cells", grid().whole.count()}, {"grid", block_.nodes()}, {"box_mm", plan_.box().size_mm}};
-  }
-
   SeriesMesh series_mesh(bool surface_only) const override {
-    GridElements elements(grid().whole, grid().whole);
-    if (surface_only && elements.points_each == 8)
-      return {grid_points(grid()), 4, grid_faces(grid())};
-    return {grid_points(grid()), static_cast<int>(elements.points_each),
-            std::move(elements.connectivity)};
+    if (surface_only) {
+      auto seen = surface();
+      return {std::move(seen.points), all_reduce(comm(), static_cast<int>(seen.points_each), Reduction::max),
+              std::move(seen.connectivity), /*of_tets=*/false,
+              [this, nodes = seen.nodes](std::vector<double> const& local) { return this->gather(local, nodes); }};
+    }
+    GridElements const elements(grid().whole, grid().whole);
+    return {whole_mesh().mesh.points, static_cast<int>(elements.points_each()),
+            comm().rank() == 0 ? elements.connectivity() : std::vector<std::int32_t>(), /*of_tets=*/false,
+            [this](std::vector<double> const& local) { return this->gather(local); }};
   }
 
-  io::MeshData take_mesh() override {
+  XdmfGrid xdmf_grid() const override { return detail::xdmf_grid(comm(), grid()); }
+
+  io::MeshData whole_mesh() const override {
     io::MeshData maps;
-    maps.mesh.points = grid_points(grid());
+    if (comm().rank() == 0) maps.mesh.points = grid_points(grid());
     return maps;
   }
 
   void write(Path const& vtu, io::MeshData const& maps) const override {
     write_grid_vtu(vtu, grid(), maps);
   }
-  void draw(Path const& folder, io::MeshData const& maps, double time_ms) const override {
-    write_map_pictures(folder, grid(), maps, time_ms, whole_conduction_);
+
+  void draw(Path const& folder, NamedArrays const& maps, double time_ms) const override {
+    auto const seen = surface();
+    auto const labels = plan_.regions.empty() ? conduction_ : this->gather(conduction_, seen.voxels);
+    auto const shown = this->pictured(maps, seen.nodes);
+    on_root(comm(), [&] { write_map_pictures(folder, seen, shown, time_ms, labels); });
   }
 
  private:
   GridShape const& grid() const { return block_.shape(); }
+  Communicator const& comm() const { return partition().communicator(); }
+  GridSurface surface() const { return comm().rank() == 0 ? GridSurface(grid()) : GridSurface(); }
 
   TissueOnGrid<Exec> tissue(std::vector<TissueProperties> const& regions) const {
     return {grid(), plan_.box_directions(),
@@ -112,9 +114,7 @@ class GridDomain final : public TissueDomain<Exec> {
   Exec exec_;
   CasePlan const& plan_;
   GridBlock block_;
-  ScatterPlan to_root_;
   std::vector<std::int32_t> conduction_;        ///< of each local voxel; empty without regions
-  std::vector<std::int32_t> whole_conduction_;  ///< the same of all voxels, on rank 0
   std::vector<double> sigma_scales_;            ///< three for each local voxel, or none
 };
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kordis/cases/monodomain/detail/grid_output.hpp"
+#include "kordis/io/detail/arrays.hpp"
 #include "kordis/pictures/detail/plot.hpp"
 #include "kordis/pictures/mesh_picture.hpp"
 #include "kordis/study/regions.hpp"
@@ -16,9 +17,9 @@ namespace kordis::detail {
 
 /// Calls `draw` with the file name and the `ShownField` of each picture that the maps give.
 template <class Draw>
-void for_each_picture(io::MeshData const& maps, double time_ms, Draw const& draw) {
+void for_each_picture(NamedArrays const& maps, double time_ms, Draw const& draw) {
   auto const values = [&](char const* name) -> auto const& {
-    return maps.point_data.at(name).values;
+    return maps.at(name).values;
   };
   auto const times = [&](char const* title, char const* name, double least_span_ms) {
     ShownField field{title, values(name), /*is_voltage=*/false, least_span_ms};
@@ -33,29 +34,15 @@ void for_each_picture(io::MeshData const& maps, double time_ms, Draw const& draw
     draw("apd.png", apd);
   draw("voltage.png",
        ShownField{text("Voltage at ", time_ms, " ms (mV)"), values("V_mV"), /*is_voltage=*/true});
-  if (maps.point_data.count("last_activation_ms") > 0)
+  if (maps.count("last_activation_ms") > 0)
     draw("last_activation.png", times("Last activation time (ms)", "last_activation_ms", 1));
 }
 
 inline void write_surface_pictures(Path const& folder, ShownSurface const& surface,
-                                   io::MeshData const& maps, double time_ms) {
+                                   NamedArrays const& maps, double time_ms) {
   for_each_picture(maps, time_ms, [&](char const* file, ShownField const& field) {
     write_field_picture(folder / file, surface, field);
   });
-}
-
-/// The maps of tets. Without an `anatomy`, the names of the surfaces give it.
-inline void write_map_pictures(Path const& folder, io::MeshData const& maps, double time_ms,
-                               std::optional<Anatomy> const& anatomy = {}) {
-  std::vector<std::int32_t> tet_of_face;
-  ShownSurface surface{maps.mesh, boundary_faces(maps.mesh, &tet_of_face)};
-  surface.anatomy = anatomy ? anatomy : find_anatomy(maps.mesh);
-  surface.unit = "mm";
-  if (auto const labels = maps.cell_data.find("conduction"); labels != maps.cell_data.end()) {
-    for (auto const e : tet_of_face)
-      surface.scar.push_back(labels->second.values[e] == no_tissue ? 1 : 0);
-  }
-  write_surface_pictures(folder, surface, maps, time_ms);
 }
 
 /// A curve, on which scar and gaps are filled stretches. `scar` is for each segment.
@@ -83,31 +70,27 @@ inline void write_cable_picture(Path const& path, std::vector<Point> const& node
   write_plot(path, {line}, "distance (mm)");
 }
 
-/// The maps of a grid: the faces of its box, or curves if it is a line. `conduction` has the label
-/// of each voxel at its lowest node, or is empty.
-inline void write_map_pictures(Path const& folder, GridShape const& grid, io::MeshData const& maps,
+/// The maps at the points of a grid's surface, as curves if it is a line. `conduction` has the
+/// label of each of its `voxels`, or is empty.
+inline void write_map_pictures(Path const& folder, GridSurface const& seen, NamedArrays const& maps,
                                double time_ms, std::vector<std::int32_t> const& conduction = {}) {
-  auto const is_scar = [&](std::int64_t lowest) -> std::uint8_t {
-    if (conduction.empty()) return 0;
-    int node[3];
-    grid.whole.locate(lowest, node);
-    // A face on a far side belongs to the voxel before it.
-    for (int d = 0; d < 3; ++d) node[d] = std::max(0, std::min(node[d], grid.whole.last[d] - 2));
-    return conduction[grid.whole.number(node)] == no_tissue ? 1 : 0;
-  };
-  ShownSurface surface{maps.mesh, {}};
-  surface.unit = "mm";
-  auto const corners = grid_faces(grid);
-  for (auto v = corners.begin(); v != corners.end(); v += 4) {
-    surface.faces.insert(surface.faces.end(), {{v[0], v[1], v[2]}, {v[0], v[2], v[3]}});
-    surface.scar.insert(surface.scar.end(), 2, is_scar(v[0]));
+  std::vector<std::uint8_t> scar(seen.voxels.size(), 0);
+  for (std::size_t e = 0; e < conduction.size(); ++e) scar[e] = conduction[e] == no_tissue ? 1 : 0;
+  if (seen.points_each == 2) {
+    return for_each_picture(maps, time_ms, [&](char const* file, ShownField const& field) {
+      write_cable_picture(folder / file, seen.points, scar, field);
+    });
   }
-  if (!surface.faces.empty()) return write_surface_pictures(folder, surface, maps, time_ms);
-  std::vector<std::uint8_t> scar;
-  for (std::int64_t v = 0; v + 1 < grid.whole.count(); ++v) scar.push_back(is_scar(v));
-  for_each_picture(maps, time_ms, [&](char const* file, ShownField const& field) {
-    write_cable_picture(folder / file, maps.mesh.points, scar, field);
-  });
+  TetMesh mesh;
+  mesh.points = seen.points;
+  ShownSurface surface{mesh, {}};
+  surface.unit = "mm";
+  for (std::size_t e = 0; e < scar.size(); ++e) {
+    auto const* const v = &seen.connectivity[4 * e];
+    surface.faces.insert(surface.faces.end(), {{v[0], v[1], v[2]}, {v[0], v[2], v[3]}});
+    surface.scar.insert(surface.scar.end(), 2, scar[e]);
+  }
+  write_surface_pictures(folder, surface, maps, time_ms);
 }
 
 }  // namespace kordis::detail

@@ -49,7 +49,7 @@ inline constexpr char const* member_names<cases::MonodomainCase::Ecg> =
 template <>
 inline constexpr char const* member_names<cases::MonodomainCase::Output> =
     "trace_interval_ms probe_variables max_upstrokes series_interval_ms series_window_ms "
-    "series_surface_only maps pictures";
+    "series_surface_only maps pictures format series_variables";
 template <>
 inline constexpr char const* member_names<cases::TissueCells> =
     "model scale parameters initial_state prepace";

@@ -1,18 +1,22 @@
 #pragma once
 
-// From the names in a place to the tags and arrays of a mesh that rank 0 has read.
+// From the names in a place to the tags and arrays of a mesh.
 
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <map>
 #include <numeric>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "kordis/cases/detail/surface_choice.hpp"
 #include "kordis/cases/monodomain/detail/plan.hpp"
+#include "kordis/io/detail/table/vertex_numbers.hpp"
+#include "kordis/io/mesh_share.hpp"
 #include "kordis/io/vertex_list.hpp"
+#include "kordis/parallel/detail/rind.hpp"
 
 namespace kordis::detail {
 
@@ -33,21 +37,38 @@ inline std::vector<int> segments_of(MonodomainCase::Place const& where) {
   return left;
 }
 
+inline void require_vertex_numbers(CasePlan::Place const& place, std::size_t count) {
+  for (auto const v : place.given->vertex_numbers) {
+    if (v >= 0 && static_cast<std::size_t>(v) < count) continue;
+    throw InputError(text((place.at / "vertex_numbers").name(), ": there is no point ", v,
+                          "; the mesh has ", count, ", which count from 0"));
+  }
+}
+
 inline io::DataArray listed_vertices(io::MeshData const& data, CasePlan::Place const& place) {
   io::DataArray listed{1, std::vector<double>(data.mesh.points.size())};
   if (!place.given->vertices.empty()) {
     for (auto const v : io::read_vertex_list(place.given->vertices, data)) listed.values[v] = 1;
   }
   auto const& numbers = data.point_numbers;
-  std::size_t const count = std::max(numbers.size(), data.mesh.points.size());
+  require_vertex_numbers(place, std::max(numbers.size(), data.mesh.points.size()));
   for (auto const v : place.given->vertex_numbers) {
-    if (v < 0 || static_cast<std::size_t>(v) >= count) {
-      throw InputError(text((place.at / "vertex_numbers").name(), ": there is no point ", v,
-                            "; the mesh has ", count, ", which count from 0"));
-    }
     if (auto const kept = numbers.empty() ? v : numbers[v]; kept >= 0) listed.values[kept] = 1;
   }
   return listed;
+}
+
+/// Collective. The same for a rank's share.
+inline io::DataArray listed_vertices(MeshNumbering const& numbering, CasePlan::Place const& place) {
+  Ids ids;
+  on_root(numbering.comm, [&] {
+    require_vertex_numbers(place, numbering.points);
+    ids.assign(place.given->vertex_numbers.begin(), place.given->vertex_numbers.end());
+    if (place.given->vertices.empty()) return;
+    for (auto const v : read_point_numbers(place.given->vertices, numbering.points)) ids.push_back(v);
+  });
+  auto const marks = marks_at(numbering, ids);
+  return {1, {marks.begin(), marks.end()}};
 }
 
 /// What `keep_for_places` calls an array that a place has a range of.
@@ -81,8 +102,9 @@ inline FoundArray find_array(io::MeshData const& data, std::string const& name) 
 }
 
 /// Turns what places and grades need of `data` into arrays that survive refinement, and drops the
-/// rest.
-inline void keep_for_places(io::MeshData& data, CasePlan const& plan) {
+/// rest. `listed(place)` gives its `listed_vertices`.
+template <class Listed>
+void keep_for_places(io::MeshData& data, CasePlan const& plan, Listed const& listed) {
   std::map<std::string, io::DataArray> kept;
   std::map<std::string, io::DataArray> kept_in_tets;
   auto const keep_array = [&](CaseMember const& at, std::string const& name,
@@ -110,7 +132,7 @@ inline void keep_for_places(io::MeshData& data, CasePlan const& plan) {
                              {std::cos(angle * pi / 180), std::sin(angle * pi / 180)});
     }
     if (auto const name = list_array(place); !name.empty())
-      kept[name] = listed_vertices(data, place);
+      kept[name] = listed(place);
     for (auto const& entry : where.ranges)
       keep_array(place.at / "ranges" / entry.first, entry.first, ranged_array(entry.first));
   };
@@ -126,9 +148,13 @@ inline void keep_for_places(io::MeshData& data, CasePlan const& plan) {
   data.cell_data = std::move(kept_in_tets);
 }
 
-inline std::vector<int> tags_named(TetMesh const& mesh, std::vector<std::string> const& names) {
+/// Collective.
+inline std::vector<int> tags_named(io::MeshShare const& share, std::vector<std::string> const& names) {
+  auto const& mesh = share.local.mesh;
+  std::set<int> const mine(mesh.tet_tags.begin(), mesh.tet_tags.end());
   std::map<int, std::string> present = mesh.volume_names;
-  for (int const tag : mesh.tet_tags) present.try_emplace(tag);
+  for (int const tag : all_gather_lists(share.numbering.comm, std::vector(mine.begin(), mine.end())))
+    present.try_emplace(tag);
   std::vector<int> tags;
   for (auto const& wanted : names) {
     auto const found = std::find_if(present.begin(), present.end(), [&](auto const& entry) {
@@ -145,19 +171,19 @@ inline std::vector<int> tags_named(TetMesh const& mesh, std::vector<std::string>
   return tags;
 }
 
-inline std::vector<std::uint8_t> on_surfaces(TetMesh const& mesh,
+/// Collective.
+inline std::vector<std::uint8_t> on_surfaces(MeshNumbering const& numbering,
                                              std::vector<std::string> const& names) {
-  std::vector<std::uint8_t> marks(mesh.points.size());
-  for (auto const& wanted : names) {
-    auto const tag = find_surface(mesh, wanted);
-    if (!tag)
-      throw InputError(
-          text("no surface has the tag or name '", wanted, "'. ", list_surfaces(mesh)));
-    for (auto const& triangle : mesh.surfaces.at(*tag).triangles) {
-      for (auto const v : triangle) marks[v] = 1;
+  std::vector<int> tags;
+  on_root(numbering.comm, [&] {
+    auto const mesh = surface_names(numbering);
+    for (auto const& wanted : names) {
+      auto const tag = find_surface(mesh, wanted);
+      if (!tag) throw InputError(text("no surface has the tag or name '", wanted, "'. ", list_surfaces(mesh)));
+      tags.push_back(*tag);
     }
-  }
-  return marks;
+  });
+  return marks_on_surfaces(numbering, tags);
 }
 
 }  // namespace kordis::detail

@@ -19,8 +19,8 @@
 
 namespace kordis::detail {
 
-/// The traces, time series and maps of a tissue. All calls are collective. Rank 0 gathers the maps,
-/// and writes if there is a folder.
+/// The traces, time series and maps of a tissue. All calls are collective. They are written
+/// if there is a folder.
 template <class Exec>
 class TissueOutputs {
   using Vector = Array<double, Exec>;
@@ -90,15 +90,16 @@ class TissueOutputs {
     if (ecg_differs && !given_.electrodes.empty()) forget("the ECG", history_.ecg, 0, 1);
   }
 
-  /// On rank 0. Returns the names of the folder's files that the series goes on with.
+  /// Rank 0 gets the names of the folder's files that the series goes on with.
   std::set<std::string> find_series() {
     if (frames_.interval == 0) return {};
-    return series_
-        .emplace(folder_, domain_.series_mesh(given_.output.series_surface_only), reporter_)
-        .find(history_);
+    auto& series = series_.emplace(comm_, folder_, series_files(folder_, plan_, domain_), reporter_);
+    std::set<std::string> found;
+    on_root(comm_, [&] { found = series.find(history_); });
+    return found;
   }
 
-  /// On rank 0, after `find_series`.
+  /// After `find_series`.
   void begin_series(cases::Summary& summary) {
     if (series_)
       series_->begin(frames_.count(tissue_.steps(), plan_.last_step()), history_, summary);
@@ -114,9 +115,10 @@ class TissueOutputs {
     if (traces_.has(tissue_.steps()) && !reaches(history_.probes.time_ms, now_ms))
       sample_traces(now_ms);
     if (!frames_.has(tissue_.steps()) || reaches(history_.frames_ms, now_ms)) return;
-    auto const voltage = whole(read("V"));
-    std::uint32_t sum = 0;
-    on_root(comm_, [&] { sum = series_->write_frame(history_.frames_ms.size(), voltage); });
+    std::vector<std::vector<double>> values;
+    for (auto const& variable : with_voltage(given_.output.series_variables))
+      values.push_back(on_host(read(variable)));
+    std::uint32_t const sum = series_->files().write_frame(history_.frames_ms.size(), std::move(values));
     history_.frames_ms.push_back(now_ms);
     history_.frame_sums.push_back(sum);
   }
@@ -143,15 +145,14 @@ class TissueOutputs {
 
   /// Once only.
   io::MeshData take_maps(int upstrokes, cases::Summary& summary) {
-    Maps maps;
-    on_root(comm_, [&] { maps.data = domain_.take_mesh(); });
+    NamedArrays maps;
     std::vector<cases::Summary> probes(given_.probes.size());
     for (int k = 0; k < std::max(upstrokes, 1); ++k) {
       auto const up = probes_.sample(exec_, record(Upstrokes::activation(k)));
-      auto activation = whole(field_);
+      auto activation = on_host(field_);
       auto const down = probes_.sample(exec_, record(Upstrokes::repolarisation(k)));
       for (std::size_t p = 0; p < up.size(); ++p) report_probe(probes[p], k, up[p], down[p]);
-      add_upstroke(maps, k, std::move(activation), whole(field_));
+      add_upstroke(maps, k, std::move(activation), on_host(field_));
     }
     // Appended, as the names are known to differ and a search for each would be quadratic.
     cases::Summary::object_t named;
@@ -164,24 +165,21 @@ class TissueOutputs {
       named.emplace_back(given_.probes[p].name, std::move(probes[p]));
     }
     summary["probes"] = std::move(named);
-    maps.add("V_mV", whole(read("V")));
-    maps.add("upstrokes", whole(record(Upstrokes::count)));
-    if (upstrokes > 1) maps.add("last_activation_ms", whole(record(Upstrokes::latest_ms)));
+    maps["V_mV"].values = on_host(read("V"));
+    maps["upstrokes"].values = on_host(record(Upstrokes::count));
+    if (upstrokes > 1) maps["last_activation_ms"].values = on_host(record(Upstrokes::latest_ms));
     for (std::size_t m = 0; m < plan_.modifiers.size(); ++m) {
       if (plan_.modifiers[m].is_uniform()) continue;
       auto const strengths = tissue_.in_cells(exec_, domain_.labels().modified[m]);
       tissue_.layout().map->to_points(
           exec_, to_device(exec_, "kordis::cases::strengths", strengths), field_);
-      maps.add(text("modifier_", m + 1), whole(masked()));
+      maps[text("modifier_", m + 1)].values = on_host(masked());
     }
-    auto models = whole(model_);
-    on_root(comm_, [&] {
-      report_activation(maps, models, summary);
-      if (!plan_.regions.empty()) maps.add("cells", std::move(models));
-      if (writes_ && given_.output.pictures) domain_.draw(folder_, maps.data, tissue_.time_ms());
-      if (writes_ && given_.output.maps) domain_.write(folder_ / "activation.vtu", maps.data);
-    });
-    return comm_.rank() == 0 ? std::move(maps.data) : io::MeshData{};
+    auto models = on_host(model_);
+    report_activation(maps.at("activation_ms").values, models, summary);
+    if (!plan_.regions.empty()) maps["cells"].values = std::move(models);
+    if (writes_ && given_.output.pictures) domain_.draw(folder_, maps, tissue_.time_ms());
+    return write_maps(std::move(maps));
   }
 
   /// Makes NaN of what is not tissue.
@@ -197,25 +195,30 @@ class TissueOutputs {
   }
 
  private:
-  struct Maps {
-    io::MeshData data;
-
-    void add(std::string const& name, std::vector<double> values) {
-      data.point_data[name] = {1, std::move(values)};
+  /// Rank 0 gets them, unless all ranks write them.
+  io::MeshData write_maps(NamedArrays maps) const {
+    bool const to_file = writes_ && given_.output.maps;
+    if (plan_.has_maps_in_hdf5()) {
+      if (!to_file) return {};
+      auto grid = domain_.xdmf_grid();
+      grid.add(comm_, maps, /*at_points=*/true, domain_.partition().global_ids());
+      write_xdmf(comm_, folder_ / "activation.xdmf", grid);
+      return {};
     }
-  };
+    auto whole = domain_.whole_mesh();
+    for (auto& entry : maps) entry.second.values = domain_.gather(entry.second.values);
+    if (comm_.rank() == 0) whole.point_data = std::move(maps);
+    on_root(comm_, [&] {
+      if (to_file) domain_.write(folder_ / "activation.vtu", whole);
+    });
+    return whole;
+  }
 
   static bool reaches(std::vector<double> const& times_ms, double now_ms) {
     return !times_ms.empty() && times_ms.back() >= now_ms;
   }
 
-  std::vector<std::string> variables() const {
-    std::vector<std::string> all{"V"};
-    for (auto const& name : given_.output.probe_variables) {
-      if (std::count(all.begin(), all.end(), name) == 0) all.push_back(name);
-    }
-    return all;
-  }
+  std::vector<std::string> variables() const { return with_voltage(given_.output.probe_variables); }
 
   Vector read(std::string const& variable) const {
     tissue_.read(exec_, variable, field_);
@@ -227,9 +230,7 @@ class TissueOutputs {
     return masked();
   }
 
-  std::vector<double> whole(Vector const& local) const {
-    return domain_.gather(to_host(exec_, local));
-  }
+  std::vector<double> on_host(Vector const& field) const { return to_host(exec_, field); }
 
   /// Tets of scar are no part of the domain, which takes a probe among them to be outside.
   void add_probe(std::size_t k) {
@@ -238,13 +239,9 @@ class TissueOutputs {
       try {
         domain_.add_probe(probes_, position);
       } catch (InputError const&) {
-        on_root(comm_, [&] {
-          if (given_.regions.empty() || plan_.is_on_grid()) return;
-          if (!lies_in(domain_.series_mesh(/*surface_only=*/false), position)) return;
-          throw InputError(text("the probe at ", vec(position),
-                                " lies in scar, which has no voltage; move it onto tissue"));
-        });
-        throw;
+        if (!domain_.has_scar_at(position)) throw;
+        throw InputError(text("the probe at ", vec(position),
+                              " lies in scar, which has no voltage; move it onto tissue"));
       }
     });
   }
@@ -252,6 +249,9 @@ class TissueOutputs {
   void start_sampling() {
     sample_probes_ = with_context("output.probe_variables", [&] {
       return tissue_.probe_sampler(exec_, probes_, variables());
+    });
+    with_context("output.series_variables", [&] {
+      for (auto const& variable : given_.output.series_variables) read(variable);
     });
     model_at_probe_ = probes_.sample(exec_, model_);
     for (std::size_t k = 0; k < model_at_probe_.size(); ++k) {
@@ -301,30 +301,33 @@ class TissueOutputs {
     probe["apd_ms"].push_back(down_ms - up_ms);
   }
 
-  static void add_upstroke(Maps& maps, int upstroke, std::vector<double> activation,
+  static void add_upstroke(NamedArrays& maps, int upstroke, std::vector<double> activation,
                            std::vector<double> repolarisation) {
     std::string const suffix = upstroke == 0 ? "" : text("_", upstroke + 1);
     auto apd = repolarisation;
     for (std::size_t v = 0; v < apd.size(); ++v) apd[v] -= activation[v];
-    maps.add("activation_ms" + suffix, std::move(activation));
-    maps.add("repolarisation_ms" + suffix, std::move(repolarisation));
-    maps.add("apd_ms" + suffix, std::move(apd));
+    maps["activation_ms" + suffix].values = std::move(activation);
+    maps["repolarisation_ms" + suffix].values = std::move(repolarisation);
+    maps["apd_ms" + suffix].values = std::move(apd);
   }
 
-  void report_activation(Maps& maps, std::vector<double> const& models,
+  void report_activation(std::vector<double> const& times, std::vector<double> const& models,
                          cases::Summary& summary) const {
-    auto const& times = maps.data.point_data.at("activation_ms").values;
-    std::size_t activated = 0;
-    double last_ms = std::nan("");
-    for (double const time : times) {
-      activated += std::isnan(time) ? 0 : 1;
-      last_ms = std::fmax(last_ms, time);
+    std::int64_t activated = 0;
+    std::int64_t in_scar = 0;
+    double last_ms = -HUGE_VAL;
+    for (std::size_t v = 0; v < times.size(); ++v) {
+      if (domain_.partition().owners()[v] != comm_.rank()) continue;
+      activated += std::isnan(times[v]) ? 0 : 1;
+      in_scar += std::isnan(models[v]) ? 1 : 0;
+      last_ms = std::fmax(last_ms, times[v]);
     }
-    auto const in_scar =
-        std::count_if(models.begin(), models.end(), [](double model) { return std::isnan(model); });
+    activated = all_reduce(comm_, activated, Reduction::sum);
+    in_scar = all_reduce(comm_, in_scar, Reduction::sum);
+    last_ms = activated > 0 ? all_reduce(comm_, last_ms, Reduction::max) : std::nan("");
     summary.update(
         {{"activated_nodes", activated}, {"scar_nodes", in_scar}, {"last_activation_ms", last_ms}});
-    reporter_.note(text(activated, " of ", times.size() - in_scar, " nodes activated",
+    reporter_.note(text(activated, " of ", domain_.points() - in_scar, " nodes activated",
                         activated > 0 ? text(", the last at ", last_ms, " ms") : ""));
   }
 

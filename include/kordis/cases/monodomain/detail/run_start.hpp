@@ -24,7 +24,8 @@ class RunStart {
     auto const& checkpoint = plan.given.checkpoint;
     if (options.output_folder) {
       auto const& folder = folder_.emplace(*options.output_folder, reporter).path();
-      for (char const* name : {"activation.vtu", "probes.csv", "ecg.csv", "summary.json"}) {
+      char const* const maps = plan.has_maps_in_hdf5() ? "activation.h5" : "activation.vtu";
+      for (char const* name : {maps, "probes.csv", "ecg.csv", "summary.json"}) {
         for (auto const& input : plan.inputs()) require_not_the_input(folder / name, input);
         require_writable(folder / name);
       }

@@ -62,10 +62,9 @@ class TissueRun {
       if (step > plan_.last_step())
         reporter_.warning(text("the checkpoint at ", time_ms, " ms is after the end"));
     }
-    on_root(comm_, [&] {
-      start_->take_folder(tissue_.steps(), outputs_.find_series());
-      outputs_.begin_series(summary_);
-    });
+    auto const continued = outputs_.find_series();
+    on_root(comm_, [&] { start_->take_folder(tissue_.steps(), continued); });
+    outputs_.begin_series(summary_);
   }
 
   /// Returns false if it was asked to stop.

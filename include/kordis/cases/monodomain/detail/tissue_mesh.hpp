@@ -8,32 +8,57 @@
 #include <vector>
 
 #include "kordis/cases/detail/mesh_input.hpp"
-#include "kordis/cases/detail/refine_data.hpp"
+#include "kordis/cases/detail/shared_input.hpp"
 #include "kordis/cases/monodomain/detail/mesh_places.hpp"
-#include "kordis/core/detail/memory.hpp"
 #include "kordis/mesh/generate.hpp"
 #include "kordis/pictures/detail/anatomy.hpp"
 #include "kordis/study/detail/directions.hpp"
 
 namespace kordis::detail {
 
-/// The whole mesh of a case. Directions have three numbers for each tet, three for all, or none.
+/// One rank's share of a case's mesh.
 struct TissueMesh {
-  io::MeshData data;  ///< with the arrays of `keep_for_places`
-  std::vector<double> fiber;
-  std::vector<double> sheet;
-  std::optional<Anatomy> anatomy = {};  ///< for the pictures
+  struct Directions {
+    std::vector<double> values;  ///< three for each local tet, three for all, or none
+    bool per_tet = false;
+
+    bool is_absent() const { return !per_tet && values.empty(); }
+
+    /// Collective. Leaves one direction if all are that one.
+    void drop_repeats(Communicator const& comm) {
+      if (!per_tet) return;
+      std::vector<double> least(6, HUGE_VAL);
+      for (std::size_t k = 0; k < values.size(); ++k) {
+        least[k % 3] = std::min(least[k % 3], values[k]);
+        least[3 + k % 3] = std::min(least[3 + k % 3], std::isnan(values[k]) ? -HUGE_VAL : -values[k]);
+      }
+      comm.transport().all_reduce(least.data(), 6, Reduction::min);
+      if (least[0] == -least[3] && least[1] == -least[4] && least[2] == -least[5])
+        *this = {{least[0], least[1], least[2]}};
+    }
+  };
+
+  io::MeshShare share;  ///< with the arrays of `keep_for_places`
+  Directions fiber;
+  Directions sheet;
+  std::optional<Anatomy> anatomy;  ///< for the pictures, on rank 0
 };
 
-/// Takes a direction in each tet out of `data`.
-inline std::vector<double> take_directions(io::MeshData& data, std::string const& name) {
-  if (auto const found = data.cell_data.find(name);
-      found != data.cell_data.end() && found->second.components == 3) {
-    return std::move(found->second.values);
-  }
-  auto const found = data.point_data.find(name);
-  if (found == data.point_data.end() || found->second.components != 3) return {};
-  return directions_in_tets(data.mesh.tets, found->second.values);
+/// Leaves the arrays that places need, and in tets the directions that the case takes from there.
+template <class Listed>
+void keep_for_tissue(io::MeshData& data, CasePlan const& plan, Listed const& listed) {
+  NamedArrays directions;
+  auto const take = [&](std::string const& name) {
+    if (find_vectors(data.cell_data, name) != nullptr) {
+      directions[name] = {3, std::move(data.cell_data[name].values)};
+    } else if (auto const* const at_points = find_vectors(data.point_data, name)) {
+      directions[name] = {3, directions_in_tets(data.mesh.tets, at_points->values)};
+    }
+  };
+  if (!plan.given.mesh.fiber) take("fiber");
+  if (!plan.given.mesh.sheet && plan.tells_apart(1, 2)) take("sheet");
+  keep_for_places(data, plan, listed);
+  data.cell_data.merge(directions);
 }
 
 /// Checks and treats the caller's mesh as a reader would a file's.
@@ -67,39 +92,64 @@ inline io::MeshData mesh_of(CasePlan const& plan, cases::Reporter const& reporte
                        [&] { return make_slab(*given.box_mm, given.spacing_mm.value_or(0)); })};
 }
 
-inline TissueMesh load_tissue_mesh(CasePlan const& plan, cases::Reporter const& reporter) {
+/// Collective.
+inline void read_tissue_together(Communicator const& comm, CasePlan const& plan, io::ShareOptions options,
+                                 cases::Reporter const& reporter, TissueMesh& tissue) {
   auto const& given = plan.given.mesh;
-  auto data = mesh_of(plan, reporter);
-  auto const anatomy = find_anatomy(data.mesh, data.point_data);
-  std::map<std::string, io::DataArray> directions;
-  for (char const* name : {"fiber", "sheet"}) directions[name] = {3, take_directions(data, name)};
-  keep_for_places(data, plan);
-  data.cell_data.merge(directions);
+  options.balances_tets = options.balances_tets || plan.has_cells_in_tets();
+  options.skipped_arrays = {"normal"};
+  if (!plan.tells_apart(1, 2)) options.skipped_arrays.emplace_back("sheet");
+  auto& share = tissue.share = read_share_in_millimetres(comm, given.file, given.units, options, reporter);
+  {
+    auto rind = gather_rind(share.local.mesh, share.numbering);
+    on_root(comm, [&] { report_pieces(rind, given.file, reporter); });
+    auto const outer = with_arrays(rind, share, {"psi_ab", "phi_lv", "phi_rv"});
+    on_root(comm, [&] { tissue.anatomy = find_anatomy(outer.mesh, outer.point_data); });
+  }
+  keep_for_tissue(share.local, plan, [&](CasePlan::Place const& place) {
+    return listed_vertices(share.numbering, place);
+  });
+}
+
+/// Collective.
+inline TissueMesh load_tissue_mesh(Communicator const& comm, CasePlan const& plan, Partitioning effort,
+                                   cases::Reporter const& reporter) {
+  auto const& given = plan.given.mesh;
+  io::ShareOptions const options{effort, plan.given.solver.rank_shares, /*balances_tets=*/given.refine > 0};
+  TissueMesh tissue;
+  if (!given.file.empty() && !given.weld && is_read_together(comm, given.file)) {
+    read_tissue_together(comm, plan, options, reporter, tissue);
+  } else {
+    io::MeshData whole;
+    on_root(comm, [&] {
+      whole = mesh_of(plan, reporter);
+      tissue.anatomy = find_anatomy(whole.mesh, whole.point_data);
+      keep_for_tissue(whole, plan, [&](CasePlan::Place const& place) { return listed_vertices(whole, place); });
+    });
+    tissue.share = io::share_mesh(comm, std::move(whole), options);
+  }
   with_context(plan.member("mesh").name(), [&] {
-    constexpr double least_bytes_per_tet = 150;
-    double const tets = static_cast<double>(data.mesh.tets.size()) * std::pow(8.0, given.refine);
-    if (given.refine > 0 && tets <= max_mesh_items) {
-      require_memory(text("a mesh of ", static_cast<std::int64_t>(tets), " tets"),
-                     least_bytes_per_tet * tets, "Refine it less, or use a larger machine");
-    }
-    refine_with_data(data, given.refine);
+    constexpr double least_bytes_per_tet = 100;
+    refine_within_memory(tissue.share, given.refine, least_bytes_per_tet);
   });
 
-  for (char const* name : {"fiber", "sheet"}) directions.insert(data.cell_data.extract(name));
-  TissueMesh tissue{std::move(data), std::move(directions["fiber"].values),
-                    std::move(directions["sheet"].values), anatomy};
+  auto const take = [&](char const* name) {
+    auto const array = tissue.share.local.cell_data.extract(name);
+    return array ? TissueMesh::Directions{std::move(array.mapped().values), /*per_tet=*/true} : TissueMesh::Directions{};
+  };
+  tissue.fiber = take("fiber");
+  tissue.sheet = take("sheet");
   auto const box = plan.box();
-  if (given.fiber || plan.is_box()) tissue.fiber.assign(box.fiber.begin(), box.fiber.end());
-  if (given.sheet || plan.is_box()) tissue.sheet.assign(box.sheet.begin(), box.sheet.end());
-  if (!plan.tells_apart(1, 2)) tissue.sheet = {};
-  if (tissue.fiber.empty()) {
+  if (given.fiber || plan.is_box()) tissue.fiber = {{box.fiber.begin(), box.fiber.end()}};
+  if ((given.sheet || plan.is_box()) && plan.tells_apart(1, 2)) tissue.sheet = {{box.sheet.begin(), box.sheet.end()}};
+  if (tissue.fiber.is_absent()) {
     if (plan.tells_apart(0, 1) || plan.tells_apart(0, 2)) {
       throw InputError(plan.mesh_name() +
                        ": has no array 'fiber'. Make one with kordis-fibers, or set mesh.fiber");
     }
-    tissue.fiber = {1, 0, 0};
+    tissue.fiber.values = {1, 0, 0};
   }
-  if (tissue.sheet.empty() && plan.tells_apart(1, 2)) {
+  if (tissue.sheet.is_absent() && plan.tells_apart(1, 2)) {
     throw InputError(plan.mesh_name() +
                      ": has no array 'sheet', which unequal sheet and normal "
                      "conductivities need. Make one with kordis-fibers, or set mesh.sheet");

@@ -26,22 +26,6 @@ inline void add_sample(cases::Traces& traces, double time_ms, std::vector<double
   for (std::size_t k = 0; k < row.size(); ++k) traces.columns[k].push_back(row[k]);
 }
 
-/// Whether a tet of `mesh` holds this place.
-inline bool lies_in(SeriesMesh const& mesh, Point const& position) {
-  auto const corner = [&](std::size_t k) { return vec(mesh.points[mesh.connectivity[k]]); };
-  for (std::size_t k = 0; mesh.of_tets && k < mesh.connectivity.size(); k += 4) {
-    LinearTet<double> const tet{corner(k), corner(k + 1), corner(k + 2), corner(k + 3)};
-    bool inside = true;
-    for (int c = 0; c < 4; ++c) {
-      double const weight =
-          (c == 0 ? 1 : 0) + dot(tet.basis_gradient[c], vec(position) - corner(k));
-      inside = inside && weight >= -1e-6;
-    }
-    if (inside) return true;
-  }
-  return false;
-}
-
 inline void write_traces(cases::Traces const& traces, Path const& csv) {
   if (traces.names.empty()) return;
   OutputFile out(csv);

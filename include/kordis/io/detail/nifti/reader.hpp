@@ -203,7 +203,7 @@ inline Path paired_data_file(Path path) {
   return !exists(path, absent) && exists(compressed, absent) ? compressed : path;
 }
 
-inline io::Image read_nifti(ByteReader& file, io::NiftiAffine affine) {
+inline io::Image read_nifti(ByteReader& file, io::NiftiAffine affine, SliceRequest& request) {
   if (file.at_gzip()) file.start_inflating();
   NiftiHeader const header(file);
   io::Image image;
@@ -221,12 +221,12 @@ inline io::Image read_nifti(ByteReader& file, io::NiftiAffine affine) {
     ByteReader data(paired_data_file(file.path()), file.path());
     if (data.path().extension() == ".gz") data.start_inflating();
     data.skip(offset);
-    read_voxels(data, type, header.swap, image);
+    read_voxels(data, type, header.swap, image, request);
     image.data_file = data.path();
   } else {
     // Four bytes follow the header in any case.
     file.skip(std::max<std::uint64_t>(offset, header.bytes + 4) - header.bytes);
-    read_voxels(file, type, header.swap, image);
+    read_voxels(file, type, header.swap, image, request);
   }
   rescale(header.scaling[0], header.scaling[1], image);
   return image;

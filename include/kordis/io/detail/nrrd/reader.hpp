@@ -153,7 +153,7 @@ inline void read_text_voxels(ByteReader& file, io::Image& image) {
   if (!scanner.at_end()) scanner.fail("there are more than the ", count, " voxels of the header");
 }
 
-inline void read_nrrd_data(ByteReader& file, NrrdHeader const& header, io::Image& image) {
+inline void read_nrrd_data(ByteReader& file, NrrdHeader const& header, io::Image& image, SliceRequest& request) {
   VoxelType const type = nrrd_voxel_type(header);
   std::size_t width = 0;
   visit_voxel_type(type, [&](auto stored, auto /*kept*/) { width = sizeof stored; });
@@ -179,7 +179,7 @@ inline void read_nrrd_data(ByteReader& file, NrrdHeader const& header, io::Image
 
   std::string const endian = width > 1 ? lowercase(header.value("endian")) : "little";
   if (endian != "little" && endian != "big") header.fail("endian", "must be little or big");
-  read_voxels(file, type, (endian == "big") != host_is_big_endian(), image);
+  read_voxels(file, type, (endian == "big") != host_is_big_endian(), image, request);
 }
 
 /// `inner` voxels came before each step along the axis of frames or layers.
@@ -187,7 +187,6 @@ inline void move_volumes_apart(std::size_t inner, std::size_t volumes, io::Image
   std::visit(
       [&](auto& voxels) {
         std::size_t const each = voxels.size() / volumes;
-        if (volumes == 1 || inner == each) return;
         auto const mixed = voxels;
         for (std::size_t at = 0, from = 0; at < each; at += inner) {
           for (std::size_t v = 0; v < volumes; ++v, from += inner) {
@@ -203,7 +202,7 @@ inline bool is_nrrd(ByteReader& file) {
   return start.compare(byte_order_mark_length(start), 4, "NRRD") == 0;
 }
 
-inline io::Image read_nrrd(ByteReader& file) {
+inline io::Image read_nrrd(ByteReader& file, SliceRequest& request) {
   NrrdHeader const header(file);
   NrrdAxes const axes(file, header);
   io::Image image;
@@ -213,6 +212,10 @@ inline io::Image read_nrrd(ByteReader& file) {
   int const volumes = axes.other ? axes.sizes[*axes.other] : 1;
   (image.names.empty() ? image.frames : image.layers) = volumes;
   read_nrrd_grid(file, header, axes, image);
+  std::size_t inner = 1;
+  for (std::size_t a = 0; a < axes.other.value_or(0); ++a) inner *= axes.sizes[a];
+  bool const is_mixed = volumes > 1 && axes.other < axes.spatial.back();
+  if (is_mixed) request.choose = {};
 
   if (header.has("data file")) {
     std::string const& name = header.value("data file");
@@ -224,13 +227,11 @@ inline io::Image read_nrrd(ByteReader& file) {
                                        : "names " + excerpt(name) + ", which is not there");
     }
     ByteReader data(image.data_file, file.path());
-    read_nrrd_data(data, header, image);
+    read_nrrd_data(data, header, image, request);
   } else {
-    read_nrrd_data(file, header, image);
+    read_nrrd_data(file, header, image, request);
   }
-  std::size_t inner = 1;
-  for (std::size_t a = 0; a < axes.other.value_or(0); ++a) inner *= axes.sizes[a];
-  move_volumes_apart(inner, volumes, image);
+  if (is_mixed) move_volumes_apart(inner, volumes, image);
   return image;
 }
 

@@ -14,6 +14,10 @@ namespace kordis::detail {
 KORDIS_ONCE std::vector<std::int32_t> parse_vertex_numbers(
     NamedText const& file, std::size_t points, std::vector<std::int32_t> const& tissue_points);
 
+/// The same from a list's file, or from the faces of a .surf file.
+KORDIS_ONCE std::vector<std::int32_t> read_point_numbers(
+    Path const& path, std::size_t points, std::vector<std::int32_t> const& tissue_points = {});
+
 }  // namespace kordis::detail
 
 #ifndef KORDIS_COMPILED

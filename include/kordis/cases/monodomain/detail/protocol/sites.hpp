@@ -89,9 +89,7 @@ std::vector<MonodomainCase::Site> pacing_sites(Exec const& exec, Communicator co
                                           plan.mesh_name() + " lacks; kordis-fibers makes them");
   });
   std::vector<double> labels;
-  if (!plan.has_cells_in_tets() &&
-      std::any_of(plan.regions.begin(), plan.regions.end(),
-                  [](auto const& region) { return region.fibrosis.share > 0; })) {
+  if (!plan.has_cells_in_tets() && plan.may_have_scar()) {
     TetDomain<Exec> const domain(exec, comm, plan, {});
     labels = domain.gather({domain.labels().cells.begin(), domain.labels().cells.end()});
   }
