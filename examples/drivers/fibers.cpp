@@ -85,8 +85,9 @@ int main(int argc, char** argv) {
       "mpirun -n 4 kordis-fibers heart.msh -o fibers.vtu --alpha-endo 70 --alpha-epi -50";
   program.add_options = [&](CLI::App& app) {
     app.add_option("mesh", job.input, "A Gmsh, VTK, XDMF, openCARP or TetGen mesh")->required();
-    app.add_option("-o,--output", job.output,
-                   "A .vtu or .xdmf file, in mm; or NAME.lon, for openCARP's mesh and fibers, in um")
+    app.add_option(
+           "-o,--output", job.output,
+           "A .vtu or .xdmf file, in mm; or NAME.lon, for openCARP's mesh and fibers, in um")
         ->required();
     app.add_option("--units", job.units, "The mesh's unit (default mm; um for openCARP)")
         ->type_name("mm|um|cm|m");

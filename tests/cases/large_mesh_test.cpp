@@ -52,7 +52,8 @@ void check_fibers_on(std::vector<int> const& counts) {
   auto const expected = load_mesh(shell / "whole.vtu");
   for (int const ranks : counts) {
     INFO(ranks << " ranks");
-    auto const summary = shell.succeed("kordis-fibers coarse.xdmf --refine 1 -o parts.xdmf --picture p.png", ranks);
+    auto const summary =
+        shell.succeed("kordis-fibers coarse.xdmf --refine 1 -o parts.xdmf --picture p.png", ranks);
     check_same_fibers(expected, load_mesh(shell / "parts.xdmf"));
     CHECK(summary["tets"] == whole["tets"]);
     CHECK(summary["pieces"] == 1);
@@ -118,7 +119,8 @@ void check_tissue_on(int ranks, std::string const& settings) {
       INFO(name);
       check_close(array, maps.point_data.at(name), 1e-6);
     }
-    for (char const* key : {"activated_nodes", "scar_nodes", "points"}) CHECK(summary[key] == whole[key]);
+    for (char const* key : {"activated_nodes", "scar_nodes", "points"})
+      CHECK(summary[key] == whole[key]);
   };
   check(shell.succeed(run + " -o parts", ranks), "parts");
   CHECK((content_of(shell / "parts/activation.png") == content_of(shell / "whole/activation.png")));
@@ -156,7 +158,8 @@ TEST_CASE("XDMF keeps tags, surfaces, arrays and any names", "[large-meshes]") {
   data.cell_data["stress"] = any(9, data.mesh.tets.size());
   auto const file = scratch / "a & b.xdmf";
   kordis::io::write_mesh_share(file, kordis::io::share_mesh({}, data));
-  for (auto const& read : {load_mesh(file), kordis::io::gather_mesh(kordis::io::read_mesh_share({}, file))}) {
+  for (auto const& read :
+       {load_mesh(file), kordis::io::gather_mesh(kordis::io::read_mesh_share({}, file))}) {
     check_same_mesh(data.mesh, read.mesh);
     check_close(data.point_data["a/b: <c>"], read.point_data.at("a/b: <c>"), 0);
     check_close(data.cell_data["stress"], read.cell_data.at("stress"), 0);
@@ -174,11 +177,14 @@ TEST_CASE("XDMF of version 1 opens", "[large-meshes]") {
   CHECK(data.cell_data.at("fiber").values[4] == 1);
 }
 
-TEST_CASE("Fibers do not depend on the ranks, the format or where the mesh is refined", "[large-meshes]") {
+TEST_CASE("Fibers do not depend on the ranks, the format or where the mesh is refined",
+          "[large-meshes]") {
   check_fibers_on({1, 3});
 }
 
-TEST_CASE("Tissue does not depend on the ranks or the format", "[large-meshes]") { check_tissue_on(3, ""); }
+TEST_CASE("Tissue does not depend on the ranks or the format", "[large-meshes]") {
+  check_tissue_on(3, "");
+}
 
 TEST_CASE("Eight ranks give the results of one", "[large-meshes][slow]") {
   check_fibers_on({8});
@@ -191,7 +197,8 @@ TEST_CASE("Listed surfaces are refined as tagged ones are", "[large-meshes]") {
   shell.succeed("kordis-mesh make ventricle --size 8 -o coarse.xdmf");
   std::set<std::int32_t> points;
   auto const coarse = load_mesh(shell / "coarse.xdmf");
-  for (auto const& triangle : coarse.mesh.surfaces.at(3).triangles) points.insert(triangle.begin(), triangle.end());
+  for (auto const& triangle : coarse.mesh.surfaces.at(3).triangles)
+    points.insert(triangle.begin(), triangle.end());
   std::string list;
   for (auto const v : points) list += std::to_string(v) + "\n";
   shell.write("lv.txt", list);
@@ -215,16 +222,20 @@ TEST_CASE("A seam in a file that no rank holds whole gets its warning", "[large-
     mesh.tet_tags.push_back(1);
   }
   save_mesh(shell / "seam.xdmf", mesh);
-  shell.write("case.toml", "[mesh]\nfile = 'seam.xdmf'\nfiber = [1, 0, 0]\n[solver]\nend_ms = 0.1\n");
-  CHECK_THAT(shell.run("kordis-monodomain case.toml -o out", 2).err, Says("2 pieces") && Says("9 doubled points"));
-  CHECK_THAT(shell.run("kordis-monodomain case.toml -o out --set mesh.weld=true", 2).err, !Says("pieces"));
+  shell.write("case.toml",
+              "[mesh]\nfile = 'seam.xdmf'\nfiber = [1, 0, 0]\n[solver]\nend_ms = 0.1\n");
+  CHECK_THAT(shell.run("kordis-monodomain case.toml -o out", 2).err,
+             Says("2 pieces") && Says("9 doubled points"));
+  CHECK_THAT(shell.run("kordis-monodomain case.toml -o out --set mesh.weld=true", 2).err,
+             !Says("pieces"));
 }
 
 TEST_CASE("A series in HDF5 resumes, and outlasts a full disk", "[large-meshes]") {
   Shell const shell;
   make_heart(shell);
   std::string const run =
-      "kordis-monodomain case.toml --set mesh.refine=0 --set output.series_variables=Cai --resume -o ";
+      "kordis-monodomain case.toml --set mesh.refine=0 --set output.series_variables=Cai --resume "
+      "-o ";
   shell.succeed(run + "straight", 2);
   shell.succeed(run + "out --set solver.end_ms=3", 2);
   auto const checkpoint = content_of(shell / "out/checkpoint.kordis");
@@ -234,12 +245,14 @@ TEST_CASE("A series in HDF5 resumes, and outlasts a full disk", "[large-meshes]"
   CHECK_THAT(full.err, Says(".h5: cannot write"));
   CHECK((content_of(shell / "out/checkpoint.kordis") == checkpoint));
   CHECK_FALSE(shell.succeed(run + "out", 2)["series"].contains("missing_frames"));
-  for (char const* file : {"series/mesh.h5", "series/frame_0.h5", "series/frame_3.h5", "voltage.xdmf", "activation.h5"}) {
+  for (char const* file : {"series/mesh.h5", "series/frame_0.h5", "series/frame_3.h5",
+                           "voltage.xdmf", "activation.h5"}) {
     INFO(file);
     REQUIRE(fs::exists(shell / "out" / file));
     CHECK((content_of(shell / "out" / file) == content_of(shell / "straight" / file)));
   }
-  CHECK_THAT(content_of(shell / "out/voltage.xdmf"), Says("Name=\"Cai\"") && Says("series/frame_3.h5:/point_Cai"));
+  CHECK_THAT(content_of(shell / "out/voltage.xdmf"),
+             Says("Name=\"Cai\"") && Says("series/frame_3.h5:/point_Cai"));
   shell.fail(run + "out --set output.series_variables=m", 2, "series_variables");
   shell.fail(run + "other --set output.series_variables=nothing", 2, "nothing");
 }
@@ -260,7 +273,8 @@ TEST_CASE("A cut or foreign HDF5 file is refused on all ranks", "[large-meshes]"
   // The last rank alone reads the last tet.
   auto const last = load_mesh(shell / "b.xdmf").mesh.tets.back();
   std::string const corners(reinterpret_cast<char const*>(last.data()), sizeof last);
-  shell.write("b.h5", replaced(content_of(shell / "b.h5"), corners, std::string(sizeof last, '\x7F')));
+  shell.write("b.h5",
+              replaced(content_of(shell / "b.h5"), corners, std::string(sizeof last, '\x7F')));
   shell.fail("kordis-fibers b.xdmf -o f.xdmf", 2, "of /elements uses point 2139062143", 2);
   shell.write("b.xdmf", content_of(shell / "b.xdmf").substr(0, 200));
   shell.fail("kordis-fibers b.xdmf -o f.xdmf", 2, "b.xdmf: byte", 2);

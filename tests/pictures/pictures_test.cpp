@@ -74,10 +74,12 @@ struct GridMaps {
     draw(folder, 310, labels);
   }
 
-  void draw(fs::path const& folder, double time_ms, std::vector<std::int32_t> const& labels = {}) const {
+  void draw(fs::path const& folder, double time_ms,
+            std::vector<std::int32_t> const& labels = {}) const {
     kordis::detail::GridSurface const seen(grid);
     auto shown = maps.point_data;
-    for (auto& entry : shown) kordis::detail::keep_rows(entry.second.values, {seen.nodes.begin(), seen.nodes.end()});
+    for (auto& entry : shown)
+      kordis::detail::keep_rows(entry.second.values, {seen.nodes.begin(), seen.nodes.end()});
     kordis::detail::write_map_pictures(folder, seen, shown, time_ms, labels);
   }
 };

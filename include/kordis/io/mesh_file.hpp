@@ -22,7 +22,8 @@ KORDIS_ONCE MeshData read_mesh(std::filesystem::path const& path);
 /// Writes a mesh in the format of the name's extension. A failure leaves no file.
 ///
 /// \param path .vtu or .xdmf, which take all arrays; .msh, which takes point arrays of 1, 3 or 9
-///             components; or any of openCARP's files, for all of them with the tets' "fiber" and "sheet"
+///             components; or any of openCARP's files, for all of them with the tets' "fiber" and
+///             "sheet"
 /// \param data its coordinates are written as they are, and openCARP expects micrometres
 /// \throws InputError if tags, corners or arrays do not fit the mesh, or the file cannot be made
 /// \throws RunError if the disk fails

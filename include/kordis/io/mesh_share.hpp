@@ -25,7 +25,8 @@ struct MeshShare {
   /// Who owns each local point, as kernels take it. Collective.
   Partition partition() const {
     auto const& ids = numbering.point_ids;
-    return Partition(detail::PartitionData{ids, numbering.owners, detail::plan_halo(numbering.comm, ids, numbering.owners)});
+    return Partition(detail::PartitionData{
+        ids, numbering.owners, detail::plan_halo(numbering.comm, ids, numbering.owners)});
   }
 };
 

@@ -36,9 +36,8 @@ struct ImageVolume {
   /// Calls `work(first)` with a pointer to the voxels.
   template <class Work>
   auto visit(Work const& work) const {
-    return std::visit(
-        [&](auto const& all) { return work(all.data() + index * voxel_count()); },
-        image.voxels);
+    return std::visit([&](auto const& all) { return work(all.data() + index * voxel_count()); },
+                      image.voxels);
   }
 
   template <class... Parts>

@@ -22,7 +22,8 @@ KORDIS_ONCE std::string ImageVolume::voxel_name(std::int64_t at) const {
 KORDIS_ONCE void ImageVolume::require_finite() const {
   auto const look = [&](auto const* first) {
     using T = std::decay_t<decltype(*first)>;
-    if (std::is_integral_v<T> || (RowKind<T>::of(first, 1, voxel_count(), {0, 0}) & RowKind<T>::bad) == 0)
+    if (std::is_integral_v<T> ||
+        (RowKind<T>::of(first, 1, voxel_count(), {0, 0}) & RowKind<T>::bad) == 0)
       return;
     auto const* const last = first + voxel_count();
     auto const* const bad =
@@ -74,7 +75,8 @@ KORDIS_ONCE VoxelRule VoxelRule::of_iso(ImageVolume const& volume, double iso, b
 KORDIS_ONCE void VoxelRule::require_any(ImageVolume const& volume) const {
   bool any = false;
   volume.for_each_change([&](double value, std::int64_t /*at*/) { return !(any = holds(value)); });
-  if (!all_reduce(volume.comm, any, Reduction::max)) volume.fail("no voxel is ", is_above ? "above " : "below ", iso);
+  if (!all_reduce(volume.comm, any, Reduction::max))
+    volume.fail("no voxel is ", is_above ? "above " : "below ", iso);
 }
 
 [[noreturn]] KORDIS_ONCE void refuse_label(ImageVolume const& volume, std::int64_t label,

@@ -70,12 +70,14 @@ KORDIS_ONCE std::size_t weld_mesh(io::MeshData& data, Path const& file,
 }
 
 /// `second` says where the second largest piece is.
-inline cases::Summary report_seams(TetMesh const& mesh, std::size_t pieces, std::string const& second,
+inline cases::Summary report_seams(TetMesh const& mesh, std::size_t pieces,
+                                   std::string const& second,
                                    std::vector<std::int32_t> const& doubled, Path const& file,
                                    cases::Reporter const& reporter) {
   std::vector<std::string> faults;
   if (pieces > 1)
-    faults.push_back(text(pieces, " pieces that share no point (the second largest has ", second, " mm)"));
+    faults.push_back(
+        text(pieces, " pieces that share no point (the second largest has ", second, " mm)"));
   if (!doubled.empty()) {
     faults.push_back(text(doubled.size(), " doubled points (the first at ",
                           vec(mesh.points[doubled[0]]), " mm)"));
@@ -92,8 +94,10 @@ inline cases::Summary report_seams(TetMesh const& mesh, std::size_t pieces, std:
 KORDIS_ONCE cases::Summary report_pieces(TetMesh const& mesh, Path const& file,
                                          cases::Reporter const& reporter) {
   auto const [pieces, doubled] = find_pieces(mesh);
-  auto const second = pieces.size() < 2 ? "" : text(pieces[1].tets, " tets, one of them at ",
-                                                    centroid(mesh.points, mesh.tets[pieces[1].first_tet]));
+  auto const second = pieces.size() < 2
+                          ? ""
+                          : text(pieces[1].tets, " tets, one of them at ",
+                                 centroid(mesh.points, mesh.tets[pieces[1].first_tet]));
   return report_seams(mesh, pieces.size(), second, doubled, file, reporter);
 }
 
@@ -114,9 +118,11 @@ KORDIS_ONCE cases::Summary report_pieces(Rind const& rind, Path const& file,
     if (volume_mm3 > 0) pieces.emplace_back(volume_mm3, v);
   }
   std::sort(pieces.rbegin(), pieces.rend());
-  auto const second = pieces.size() < 2 ? "" : text(pieces[1].first, " mm^3, and a point at ",
-                                                    vec(points[pieces[1].second]));
-  return report_seams(rind.mesh, pieces.size(), second, find_pieces(rind.mesh).doubled_points, file, reporter);
+  auto const second = pieces.size() < 2 ? ""
+                                        : text(pieces[1].first, " mm^3, and a point at ",
+                                               vec(points[pieces[1].second]));
+  return report_seams(rind.mesh, pieces.size(), second, find_pieces(rind.mesh).doubled_points, file,
+                      reporter);
 }
 
 KORDIS_ONCE io::MeshData read_in_millimetres(Path const& file, std::string const& unit,

@@ -34,9 +34,10 @@ KORDIS_ONCE cases::Summary describe(io::MeshShare const& share);
 template <class Exec>
 MeshViews<Exec> views_of(Exec const& exec, TetMesh& mesh) {
   if constexpr (std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>) {
-    return {Rows<double, 3, Exec>(reinterpret_cast<double*>(mesh.points.data()), mesh.points.size()),
-            Rows<std::int32_t, 4, Exec>(reinterpret_cast<std::int32_t*>(mesh.tets.data()),
-                                        mesh.tets.size())};
+    return {
+        Rows<double, 3, Exec>(reinterpret_cast<double*>(mesh.points.data()), mesh.points.size()),
+        Rows<std::int32_t, 4, Exec>(reinterpret_cast<std::int32_t*>(mesh.tets.data()),
+                                    mesh.tets.size())};
   } else {
     return copy_to_views(exec, mesh);
   }

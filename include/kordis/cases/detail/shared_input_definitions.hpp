@@ -42,10 +42,13 @@ KORDIS_ONCE io::MeshData with_arrays(Rind& rind, io::MeshShare const& share,
       auto const found = from.find(name);
       if (found == from.end()) continue;
       auto const& [components, values, is_integer] = found->second;
-      to[name] = {components, Slabs::even(numbering.comm, rows).move(had, values, wanted, components), is_integer};
+      to[name] = {components,
+                  Slabs::even(numbering.comm, rows).move(had, values, wanted, components),
+                  is_integer};
     }
   };
-  take(share.local.point_data, numbering.points, numbering.point_ids, rind.point_ids, data.point_data);
+  take(share.local.point_data, numbering.points, numbering.point_ids, rind.point_ids,
+       data.point_data);
   take(share.local.cell_data, numbering.tets, numbering.tet_ids, rind.tet_ids, data.cell_data);
   return data;
 }

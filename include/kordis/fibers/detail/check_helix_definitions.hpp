@@ -137,7 +137,8 @@ KORDIS_ONCE HelixCheck check_helix(TetMesh const& mesh, WallGeometry const& wall
   }
   std::vector<PlacedFiber> tried;
   for (auto const i : rows_for_helix(static_cast<std::int64_t>(rows))) {
-    tried.push_back({i, at_points ? vec(mesh.points[i]) : centroid(mesh.points, mesh.tets[i]),
+    tried.push_back({i,
+                     at_points ? vec(mesh.points[i]) : centroid(mesh.points, mesh.tets[i]),
                      {fibers[3 * i], fibers[3 * i + 1], fibers[3 * i + 2]}});
   }
   return check_helix_at(mesh.points, wall, tried, options);

@@ -17,7 +17,8 @@ namespace detail {
 /// Labels each boundary face with its surfaces, and then looks at what is left.
 class SurfaceChecker {
  public:
-  SurfaceChecker(TetMesh const& mesh, std::vector<Triangle> boundary, SurfaceTags const& tags, std::vector<std::uint8_t> listed)
+  SurfaceChecker(TetMesh const& mesh, std::vector<Triangle> boundary, SurfaceTags const& tags,
+                 std::vector<std::uint8_t> listed)
       : mesh_(mesh),
         skin_(mesh.points, std::move(boundary)),
         listed_(std::move(listed)),

@@ -26,7 +26,8 @@ class CutBoundary {
     double roundness() const { return volume * volume / (area * area * area); }
   };
 
-  CutBoundary(std::vector<Point> const& points, std::vector<Triangle> const& boundary) : points_(points) {
+  CutBoundary(std::vector<Point> const& points, std::vector<Triangle> const& boundary)
+      : points_(points) {
     for (auto const& triangle : boundary) {
       auto const a = vec(points_[triangle[0]]);
       auto const twice = cross(vec(points_[triangle[1]]) - a, vec(points_[triangle[2]]) - a);

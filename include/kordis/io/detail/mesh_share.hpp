@@ -12,7 +12,8 @@ namespace kordis::detail {
 KORDIS_ONCE bool is_read_together(Communicator const& comm, Path const& path);
 
 /// Collective. Partitions anew the local tets that are `kept`. All points stay, and the ids too.
-KORDIS_ONCE io::MeshShare share_anew(io::MeshShare const& share, std::vector<std::int32_t> const& kept,
+KORDIS_ONCE io::MeshShare share_anew(io::MeshShare const& share,
+                                     std::vector<std::int32_t> const& kept,
                                      io::ShareOptions const& options);
 
 /// Collective. The CRC-32 of the whole mesh's points and tets. Points count in whole micrometres,

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "kordis/io/detail/arrays.hpp"
 #include "kordis/io/detail/mesh_format.hpp"
 #include "kordis/io/detail/mesh_share.hpp"
 #include "kordis/io/detail/xdmf/reader.hpp"
@@ -46,7 +47,8 @@ inline NamedArrays share_arrays(Slabs const& on_root, NamedArrays& whole, Ids co
     whole.erase(entry.first);
     auto const name = broadcast(comm, entry.first);
     if (is_skipped(options, name)) continue;
-    auto const kind = broadcast(comm, std::vector{entry.second.components, entry.second.is_integer ? 1 : 0});
+    auto const kind =
+        broadcast(comm, std::vector{entry.second.components, entry.second.is_integer ? 1 : 0});
     shared[name] = {kind[0], on_root.fetch(entry.second.values, ids, kind[0]), kind[1] != 0};
   }
   return shared;
@@ -73,7 +75,8 @@ inline io::MeshShare read_together(Communicator const& comm, XdmfIndex const& in
     std::vector<NumberedTet> rows(last - first);
     check_collectively(comm, [&] {
       std::int64_t id = tets.first() + static_cast<std::int64_t>(first);
-      auto const corners = data->corners(index.elements, id, static_cast<std::int64_t>(rows.size()));
+      auto const corners =
+          data->corners(index.elements, id, static_cast<std::int64_t>(rows.size()));
       for (std::size_t e = 0; e < rows.size(); ++e) {
         rows[e].id = id++;
         std::copy_n(&corners[4 * e], 4, rows[e].corners.begin());
@@ -100,9 +103,11 @@ inline io::MeshShare read_together(Communicator const& comm, XdmfIndex const& in
     if (!is_tags && is_skipped(options, attribute.name)) continue;
     auto const& slabs = attribute.at_points ? points : tets;
     io::DataArray array;
-    check_collectively(comm, [&] { array = data->array(attribute.item, slabs.first(), slabs.size()); });
-    array.values = slabs.fetch(
-        array.values, attribute.at_points ? numbering.point_ids : numbering.tet_ids, array.components);
+    check_collectively(comm,
+                       [&] { array = data->array(attribute.item, slabs.first(), slabs.size()); });
+    array.values =
+        slabs.fetch(array.values, attribute.at_points ? numbering.point_ids : numbering.tet_ids,
+                    array.components);
     if (is_tags) {
       share.local.mesh.tet_tags.assign(array.values.begin(), array.values.end());
     } else {
@@ -163,15 +168,15 @@ KORDIS_ONCE std::uint32_t checksum_of(io::MeshShare const& share) {
   auto const& numbering = share.numbering;
   auto const& comm = numbering.comm;
   Checksum sum;
-  add_slabs(comm, sum,
-            Slabs::even(comm, numbering.points)
-                .store<std::int64_t>(
-                    numbering.point_ids.size(), 3,
-                    [&](std::size_t v) { return numbering.point_ids[v]; },
-                    [&](std::size_t v, std::int64_t* row) {
-                      for (double const x : share.local.mesh.points[v])
-                        *row++ = static_cast<std::int64_t>(std::floor(1000 * x + 0.382));
-                    }));
+  add_slabs(
+      comm, sum,
+      Slabs::even(comm, numbering.points)
+          .store<std::int64_t>(
+              numbering.point_ids.size(), 3, [&](std::size_t v) { return numbering.point_ids[v]; },
+              [&](std::size_t v, std::int64_t* row) {
+                for (double const x : share.local.mesh.points[v])
+                  *row++ = static_cast<std::int64_t>(std::floor(1000 * x + 0.382));
+              }));
   add_slabs(comm, sum, tets_in_slab(Slabs::even(comm, numbering.tets), share));
   return sum.value();
 }
@@ -247,7 +252,8 @@ KORDIS_ONCE void refine(MeshShare& share, int times) {
       for (auto const& [a, b] : parents) {
         for (std::size_t c = 0; c < width; ++c) {
           double const low = coarse[a * width + c];
-          array.values.push_back(array.is_integer || a == b ? low : (low + coarse[b * width + c]) / 2);
+          array.values.push_back(array.is_integer || a == b ? low
+                                                            : (low + coarse[b * width + c]) / 2);
         }
       }
     }

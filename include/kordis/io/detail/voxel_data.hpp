@@ -105,7 +105,8 @@ inline void read_voxels(ByteReader& file, VoxelType type, bool swap, io::Image& 
       for (std::size_t const end = voxels.size() + more; voxels.size() < end;) {
         piece.resize(std::min<std::size_t>(1U << 15U, end - voxels.size()));
         auto* const bytes = reinterpret_cast<char*>(piece.data());
-        std::size_t const arrived = file.read(bytes, piece.size() * sizeof(Stored)) / sizeof(Stored);
+        std::size_t const arrived =
+            file.read(bytes, piece.size() * sizeof(Stored)) / sizeof(Stored);
         if (arrived < piece.size()) {
           file.fail("the header promises ", count, " voxels, but the file holds ",
                     voxels.size() + arrived, "; it is truncated or damaged");

@@ -11,7 +11,8 @@ namespace kordis::detail {
 /// Appends the eight children of `tet`, oriented like it. `mid` follows `tet_edges`. Inlined copies
 /// could round differently, and so choose different diagonals among equal ones.
 [[gnu::noinline]] inline void split_tet(std::vector<Point> const& points, Tet const& tet,
-                      std::array<std::int32_t, 6> const& mid, std::vector<Tet>& children) {
+                                        std::array<std::int32_t, 6> const& mid,
+                                        std::vector<Tet>& children) {
   children.push_back({tet[0], mid[0], mid[1], mid[2]});
   children.push_back({mid[0], tet[1], mid[3], mid[4]});
   children.push_back({mid[1], mid[3], tet[2], mid[5]});

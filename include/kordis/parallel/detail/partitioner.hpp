@@ -27,8 +27,7 @@ inline std::vector<double> scattered_parts(std::size_t points, std::vector<doubl
   constexpr std::size_t least_points = 8000;
   constexpr std::size_t most_each = 16;
   std::size_t const ranks = shares.size();
-  auto const each =
-      std::clamp<std::size_t>(points / (ranks * least_points), 1, most_each);
+  auto const each = std::clamp<std::size_t>(points / (ranks * least_points), 1, most_each);
   std::vector<double> parts(ranks * each);
   for (std::size_t k = 0; k < parts.size(); ++k)
     parts[k] = shares[k % ranks] / static_cast<double>(each);
@@ -43,8 +42,7 @@ inline MeshPiece cut_mesh(Communicator const& comm, TetMesh const& mesh, Partiti
   on_root(comm, [&] {
     auto parts = normalized_shares(shares, comm.size());
     if (effort == Partitioning::scattered) parts = scattered_parts(mesh.points.size(), parts);
-    auto* const choose =
-        effort == Partitioning::rough ? choose_rough_owners : choose_owners;
+    auto* const choose = effort == Partitioning::rough ? choose_rough_owners : choose_owners;
     if (comm.size() > 1) owners = choose(mesh, parts);
     for (int& owner : owners) owner %= comm.size();
     constexpr std::size_t tets_in_cache = 32768;

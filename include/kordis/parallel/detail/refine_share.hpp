@@ -86,7 +86,8 @@ inline std::vector<std::array<std::int32_t, 2>> refine_share(TetMesh& mesh,
                                                              MeshNumbering& numbering) {
   auto const& comm = numbering.comm;
   check_collectively(comm, [&] {
-    require_mesh_fits(8.0 * static_cast<double>(mesh.tets.size()), "refine fewer times, or use more ranks");
+    require_mesh_fits(8.0 * static_cast<double>(mesh.tets.size()),
+                      "refine fewer times, or use more ranks");
   });
   auto& ids = numbering.point_ids;
   EdgeTable const edges(mesh.points.size(), mesh.tets);

@@ -89,7 +89,8 @@ KORDIS_ONCE Rind gather_rind(TetMesh const& local, MeshNumbering const& numberin
   for (auto const& [id, corners, which] : std::exchange(all, {})) {
     auto& tets = rind.mesh.tets;
     if (tets.empty() || rind.tet_ids.back() != id) {
-      tets.push_back({number(corners[0]), number(corners[1]), number(corners[2]), number(corners[3])});
+      tets.push_back(
+          {number(corners[0]), number(corners[1]), number(corners[2]), number(corners[3])});
       rind.tet_ids.push_back(id);
     }
     Triangle const face{tets.back()[which[0]], tets.back()[which[1]], tets.back()[which[2]]};

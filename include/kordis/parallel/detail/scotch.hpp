@@ -59,7 +59,8 @@ inline std::vector<int> scotch_parts(GroupGraph const& graph, std::vector<double
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   std::vector<SCOTCH_Num> sizes;
   sizes.reserve(shares.size());
-  for (double const share : shares) sizes.push_back(static_cast<SCOTCH_Num>(std::ceil(share * 1e6)));
+  for (double const share : shares)
+    sizes.push_back(static_cast<SCOTCH_Num>(std::ceil(share * 1e6)));
   auto const count = static_cast<SCOTCH_Num>(sizes.size());
 
   // Its messages must not meet ours.
@@ -83,7 +84,8 @@ inline std::vector<int> scotch_parts(GroupGraph const& graph, std::vector<double
   require(SCOTCH_contextBindDgraph(context.get(), given.get(), bound.get()));
   require(SCOTCH_archCmpltw(target.get(), count, sizes.data()));
   // The slowest rank sets the pace: balance to 0.5%.
-  require(SCOTCH_stratDgraphMapBuild(strategy.get(), SCOTCH_STRATBALANCE, comm.size(), count, 0.005));
+  require(
+      SCOTCH_stratDgraphMapBuild(strategy.get(), SCOTCH_STRATBALANCE, comm.size(), count, 0.005));
   std::vector<SCOTCH_Num> parts(groups + 1);
   require(SCOTCH_dgraphMap(bound.get(), target.get(), strategy.get(), parts.data()));
   return {parts.begin(), parts.end() - 1};

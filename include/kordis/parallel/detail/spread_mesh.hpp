@@ -96,7 +96,8 @@ class MeshSpreader {
   Ids places_of_corners(std::vector<NumberedTet> const& tets) const {
     Ids corners;
     corners.reserve(4 * tets.size());
-    for (auto const& tet : tets) corners.insert(corners.end(), tet.corners.begin(), tet.corners.end());
+    for (auto const& tet : tets)
+      corners.insert(corners.end(), tet.corners.begin(), tet.corners.end());
     return slabs_.fetch(places_, corners);
   }
 
@@ -137,8 +138,8 @@ class MeshSpreader {
   }
 
   std::vector<int> choose_owners(std::vector<double> const& parts, bool balances_tets,
-                                 std::string& partitioner) const {
-    partitioner = "curve";
+                                 std::string& method) const {
+    method = "curve";
     if (comm_.size() == 1) return std::vector<int>(places_.size(), 0);
     constexpr std::int64_t groups_on_a_rank = 16000;
     std::int64_t const run = slabs_.rows() / (groups_on_a_rank * comm_.size()) + 1;
@@ -149,7 +150,7 @@ class MeshSpreader {
     auto const links = all_reduce(comm_, static_cast<double>(graph.links.size()), Reduction::sum);
     if (graph.slabs.rows() >= 64 * static_cast<std::int64_t>(parts.size()) && links < 1 << 30) {
       cut = &scotch_parts;
-      partitioner = "scotch";
+      method = "scotch";
     }
 #endif
     auto groups = places_;
@@ -186,7 +187,8 @@ class MeshSpreader {
         for (auto const& list : lists) {
           require_mesh_fits(static_cast<double>(tets.size() + list.size()), "use more ranks");
           for (auto const& [id, corners] : list) {
-            tets.push_back({local(corners[0]), local(corners[1]), local(corners[2]), local(corners[3])});
+            tets.push_back(
+                {local(corners[0]), local(corners[1]), local(corners[2]), local(corners[3])});
             ids.push_back(id);
           }
         }

@@ -33,7 +33,9 @@ class MueLuCg final : public PreparedSolver<Exec> {
  public:
   MueLuCg(Exec const& exec, OwnedRows<Exec> const& rows, SolverOptions const& options,
           Teuchos::ParameterList const& overrides)
-      : options_(options), comm_(rows.halo.comm), matrix_(to_tpetra(exec, to_teuchos(comm_), rows)) {
+      : options_(options),
+        comm_(rows.halo.comm),
+        matrix_(to_tpetra(exec, to_teuchos(comm_), rows)) {
     rhs_ = Teuchos::rcp(new Vectors(matrix_->getRowMap(), 1));
     solution_ = Teuchos::rcp(new Vectors(matrix_->getRowMap(), 1));
     if (overrides.numParams() == (overrides.isParameter("use kokkos refactor") ? 1 : 0)) {

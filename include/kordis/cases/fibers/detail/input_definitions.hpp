@@ -66,7 +66,10 @@ inline cases::Summary describe(WallAngles const& wall) {
 }
 
 KORDIS_ONCE io::ShareOptions FiberFiles::share_options() const {
-  return {Partitioning::rough, {}, /*balances_tets=*/job_.refine > 0, {"fiber", "sheet", "normal", "region"}};
+  return {Partitioning::rough,
+          {},
+          /*balances_tets=*/job_.refine > 0,
+          {"fiber", "sheet", "normal", "region"}};
 }
 
 KORDIS_ONCE void FiberFiles::read() {
@@ -82,13 +85,15 @@ KORDIS_ONCE void FiberFiles::read() {
     // A fine mesh has a point for every six tets.
     double const growth = std::pow(8.0, job_.refine);
     double const tets = growth * summary_["tets"].get<double>();
-    double const points = std::max(summary_["points"].get<double>(), job_.refine > 0 ? tets / 6 : 0);
+    double const points =
+        std::max(summary_["points"].get<double>(), job_.refine > 0 ? tets / 6 : 0);
     auto const& format = output_mesh_format(job_.output);
     if (tets / comm_.size() > max_mesh_items) return;
     if (!is_xdmf(job_.output)) require_mesh_fits(tets, "write .xdmf");
     require_mesh_writable(job_.output, input_files(job_), (with_bath_ ? *with_bath_ : whole_).mesh);
-    require_disk_space(job_.output, format.bytes_per_point * points + format.bytes_per_tet * tets +
-                                        format.bytes_per_array_value * 9 * (job_.at_points ? points : tets));
+    require_disk_space(job_.output,
+                       format.bytes_per_point * points + format.bytes_per_tet * tets +
+                           format.bytes_per_array_value * 9 * (job_.at_points ? points : tets));
   });
 }
 
@@ -141,7 +146,8 @@ KORDIS_ONCE void FiberFiles::settle_surfaces(io::MeshData& data, std::vector<Tri
   summary_["angles_deg"] = {{"lv", describe(job_.fibers.left)},
                             {"rv", describe(job_.fibers.right)},
                             {"septum", describe(job_.fibers.septum)}};
-  reporter_.note(text(summary_["points"], " points, ", summary_["tets"], " tets; solver ", solver_));
+  reporter_.note(
+      text(summary_["points"], " points, ", summary_["tets"], " tets; solver ", solver_));
   with_context(job_.input.string(), [&] {
     FiberSurfaces const surfaces(data, std::move(faces),
                                  {job_.base, job_.epi, job_.lv, job_.rv, job_.apex_surface},
@@ -149,7 +155,8 @@ KORDIS_ONCE void FiberFiles::settle_surfaces(io::MeshData& data, std::vector<Tri
     SurfaceReport(data.mesh, surfaces, reporter_).write(summary_);
     for (int k = 0; k < FiberSurfaces::count; ++k) {
       tags_[k] = surfaces[k].tags;
-      for (auto const v : surfaces.untagged_points(k)) listed_[k].push_back(ids.empty() ? v : ids[v]);
+      for (auto const v : surfaces.untagged_points(k))
+        listed_[k].push_back(ids.empty() ? v : ids[v]);
     }
     wall_ = surfaces.check().wall;
   });
@@ -169,7 +176,8 @@ KORDIS_ONCE std::vector<std::uint8_t> FiberFiles::share_out() {
   }
   std::int64_t const old_points = numbering.points;
   constexpr double least_bytes_per_tet = 110;
-  with_context(job_.input.string(), [&] { refine_within_memory(share_, job_.refine, least_bytes_per_tet); });
+  with_context(job_.input.string(),
+               [&] { refine_within_memory(share_, job_.refine, least_bytes_per_tet); });
   if (job_.refine > 0) {
     summary_.update(describe(share_));
     reporter_.note(text("refined to ", numbering.points, " points and ", numbering.tets, " tets"));

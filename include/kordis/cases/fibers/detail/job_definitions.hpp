@@ -33,8 +33,8 @@ inline io::MeshData directions_of(io::MeshData const& tissue,
   return {std::move(with_bath->mesh), {}, std::move(directions)};
 }
 
-KORDIS_ONCE FiberFiles::FiberFiles(Communicator comm, cases::FiberJob const& job, std::string solver,
-                                   cases::Reporter const& reporter)
+KORDIS_ONCE FiberFiles::FiberFiles(Communicator comm, cases::FiberJob const& job,
+                                   std::string solver, cases::Reporter const& reporter)
     : comm_(std::move(comm)), job_(job), solver_(std::move(solver)), reporter_(reporter) {}
 
 KORDIS_ONCE FiberFiles::~FiberFiles() = default;
@@ -93,13 +93,15 @@ KORDIS_ONCE void FiberFiles::check_fibers() {
     if (!may_be_tried[ids[i] % (1U << 18U)] || (at_points && numbering.owners[i] != comm_.rank()) ||
         !std::binary_search(tried.begin(), tried.end(), ids[i]))
       continue;
-    samples.push_back({ids[i], at_points ? vec(mesh.points[i]) : centroid(mesh.points, mesh.tets[i]),
+    samples.push_back({ids[i],
+                       at_points ? vec(mesh.points[i]) : centroid(mesh.points, mesh.tets[i]),
                        vector_at(fibers, i)});
   }
   samples = gather_lists(comm_, std::move(samples));
   on_root(comm_, [&] {
     std::sort(samples.begin(), samples.end(), [](auto& a, auto& b) { return a.row < b.row; });
-    helix_ = check_helix_at(std::exchange(wall_points_, {}), std::exchange(wall_, {}), samples, job_.fibers);
+    helix_ = check_helix_at(std::exchange(wall_points_, {}), std::exchange(wall_, {}), samples,
+                            job_.fibers);
     summary_["helix"] = report_helix(helix_, reporter_);
   });
   record_seconds("check_helix", checking.seconds());

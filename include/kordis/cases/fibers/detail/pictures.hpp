@@ -12,7 +12,8 @@ namespace kordis::detail {
 KORDIS_ONCE void write_helix_plot(Path const& path, HelixCheck const& helix);
 
 /// Evenly spread streaks along the fibers just under the surface, coloured by helix angle.
-KORDIS_ONCE void write_fiber_picture(Path const& path, io::MeshData const& data, OuterFaces const& outer);
+KORDIS_ONCE void write_fiber_picture(Path const& path, io::MeshData const& data,
+                                     OuterFaces const& outer);
 
 }  // namespace kordis::detail
 

@@ -97,7 +97,8 @@ KORDIS_ONCE void write_helix_plot(Path const& path, HelixCheck const& helix) {
   write_plot(path, panels, "depth in the wall, by distance from the endocardium");
 }
 
-KORDIS_ONCE void write_fiber_picture(Path const& path, io::MeshData const& data, OuterFaces const& outer) {
+KORDIS_ONCE void write_fiber_picture(Path const& path, io::MeshData const& data,
+                                     OuterFaces const& outer) {
   auto const& points = data.mesh.points;
   auto const& faces = outer.faces;
   auto const& tet_of_face = outer.tets;

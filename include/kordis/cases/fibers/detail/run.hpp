@@ -46,7 +46,8 @@ void compute_fibers(Exec const& exec, cases::FiberJob const& job, LinearSolver<E
   auto fields = uninitialized<Rows<double, FiberField::count, Exec>>(exec, "kordis::cases::fields",
                                                                      length(mesh.points));
   files.record(with_context(job.input.string(), [&] {
-    return solve_fiber_fields(exec, mesh.points, mesh.tets, partition, surfaces, solver, fields, options);
+    return solve_fiber_fields(exec, mesh.points, mesh.tets, partition, surfaces, solver, fields,
+                              options);
   }));
   clock.lap();
 
@@ -84,7 +85,8 @@ void compute_fibers(Exec const& exec, cases::FiberJob const& job, LinearSolver<E
   add_columns(exec, std::exchange(coordinates, {}), coordinate_names, local.point_data);
   local.point_data[coordinate_names[Coordinate::aha_segment]].is_integer = true;
   auto const add = [&](char const* name, Vectors const& view, std::vector<double>& host) {
-    files.add_with_frames(name, {/*components=*/3, host.empty() ? to_host(exec, view) : std::move(host)});
+    files.add_with_frames(name,
+                          {/*components=*/3, host.empty() ? to_host(exec, view) : std::move(host)});
   };
   add("fiber", frames.fiber, axes[0]);
   add("sheet", frames.sheet, axes[1]);

@@ -34,8 +34,8 @@ class FiberSurfaces {
   };
 
   /// Refuses surfaces that cannot be what was meant.
-  FiberSurfaces(io::MeshData& data, std::vector<Triangle> boundary, std::array<std::vector<std::string>, count> const& chosen,
-                bool has_apex_point)
+  FiberSurfaces(io::MeshData& data, std::vector<Triangle> boundary,
+                std::array<std::vector<std::string>, count> const& chosen, bool has_apex_point)
       : data_(data), mesh_(data.mesh), boundary_(std::move(boundary)) {
     for (int k = 0; k < count; ++k) {
       if (chosen[k].empty()) parts_[k].tags = tags_named_as(mesh_, flag(k));

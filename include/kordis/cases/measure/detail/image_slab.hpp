@@ -19,23 +19,32 @@ struct SlabShape {
   VoxelGrid grid;
 
   /// With so many `spare` ghosts more than the integrals need.
-  SlabShape(Communicator const& comm, io::Image const& image, IntegralOptions const& options, int spare = 0)
+  SlabShape(Communicator const& comm, io::Image const& image, IntegralOptions const& options,
+            int spare = 0)
       : slices{0, slices_of(image)}, grid(image.grid) {
     if (comm.size() == 1) return;
     int const axis = image.dimensions - 1;
-    auto const ghosts_for = [&](auto const& view) { return ghost_layers(grid, labelled(view, 1), axis, options); };
+    auto const ghosts_for = [&](auto const& view) {
+      return ghost_layers(grid, labelled(view, 1), axis, options);
+    };
     // Only the rank of a view matters to that.
     std::uint8_t const voxel = 0;
-    int const wanted = spare + (axis == 1 ? ghosts_for(Kokkos::View<std::uint8_t const**, Kokkos::HostSpace>(&voxel, 1, 1))
-                                          : ghosts_for(Kokkos::View<std::uint8_t const***, Kokkos::HostSpace>(&voxel, 1, 1, 1)));
+    int const wanted =
+        spare +
+        (axis == 1
+             ? ghosts_for(Kokkos::View<std::uint8_t const**, Kokkos::HostSpace>(&voxel, 1, 1))
+             : ghosts_for(Kokkos::View<std::uint8_t const***, Kokkos::HostSpace>(&voxel, 1, 1, 1)));
     bool const wraps = std::exchange(grid.edges[axis], GridEdge::open) == GridEdge::periodic;
     std::int64_t const all = slices.count;
     std::int64_t const own = all * comm.rank() / comm.size();
     std::int64_t const end = all * (comm.rank() + 1) / comm.size();
-    auto const ghosts = [&](std::int64_t room) { return wraps || room > wanted ? wanted : static_cast<int>(room); };
+    auto const ghosts = [&](std::int64_t room) {
+      return wraps || room > wanted ? wanted : static_cast<int>(room);
+    };
     grid.ghosts[axis] = {ghosts(own), ghosts(all - end)};
     slices = {own - ghosts(own), end - own + ghosts(own) + ghosts(all - end)};
-    grid.origin = point(vec(grid.origin) + static_cast<double>(slices.first) * vec(grid.steps[axis]));
+    grid.origin =
+        point(vec(grid.origin) + static_cast<double>(slices.first) * vec(grid.steps[axis]));
   }
 };
 
@@ -51,7 +60,8 @@ class ImageSlab {
       : grid_(shape.grid), size_(image.size), dimensions_(image.dimensions), data_(voxels) {
     size_[dimensions_ - 1] = static_cast<int>(shape.slices.count);
     if (runs_on_host<Exec>) return;
-    copy_ = uninitialized<Array<T, Exec>>(exec, "kordis::cases::slab", shape.slices.count * voxels_in_a_slice(image));
+    copy_ = uninitialized<Array<T, Exec>>(exec, "kordis::cases::slab",
+                                          shape.slices.count * voxels_in_a_slice(image));
     copy_across<Kokkos::HostSpace, Memory>(exec, voxels, device_pointer<Exec>(copy_), copy_.size());
     data_ = device_pointer<Exec>(copy_);
   }
@@ -102,7 +112,8 @@ std::vector<ShapeMeasures> measure_bodies(Exec const& exec, SlabShape const& sla
   std::vector<ShapeMeasures> shapes;
   check_collectively(comm, [&] {
     volume.visit([&](auto const* voxels) {
-      ImageSlab const slab(exec, slab_shape, volume.image, voxels + start_of(volume, slab_shape.slices));
+      ImageSlab const slab(exec, slab_shape, volume.image,
+                           voxels + start_of(volume, slab_shape.slices));
       for (auto const& rule : rules) {
         shapes.push_back(slab.with_view([&](auto const& view) {
           return with_body(view, rule, [&](auto const& body) {
@@ -136,9 +147,9 @@ struct BodyHeights {
 
 /// Collective. Where two masks only abut, the curve is the rim of their contact.
 template <class Exec>
-double curve_length(Exec const& exec, Communicator const& comm, SlabShape const& shape, io::Image const& image,
-                    BodyHeights const& first, BodyHeights const& second, BodyHeights const* cut,
-                    IntegralOptions const& options) {
+double curve_length(Exec const& exec, Communicator const& comm, SlabShape const& shape,
+                    io::Image const& image, BodyHeights const& first, BodyHeights const& second,
+                    BodyHeights const* cut, IntegralOptions const& options) {
   double length = 0;
   check_collectively(comm, [&] {
     ImageSlab const a(exec, shape, image, first.voxels());
@@ -156,7 +167,8 @@ double curve_length(Exec const& exec, Communicator const& comm, SlabShape const&
   for (std::size_t at = 0; abut && at < first.values.size(); ++at) {
     abut = first.values[at] > 0 || second.values[at] > 0;
   }
-  return (all_reduce(comm, abut, Reduction::min) ? 2 : 1) * all_reduce(comm, length, Reduction::sum);
+  return (all_reduce(comm, abut, Reduction::min) ? 2 : 1) *
+         all_reduce(comm, length, Reduction::sum);
 }
 
 }  // namespace kordis::detail

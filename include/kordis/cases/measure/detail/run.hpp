@@ -101,7 +101,8 @@ class MeasureRun {
       return loaded.held = SlabShape(comm_, empty, job_.integrals, /*spare=*/1).slices;
     };
     check_collectively(comm_, [&] {
-      image = load_image(file, job_.affine, space_, reporter_, comm_.size() > 1 ? SliceChoice(choose) : nullptr);
+      image = load_image(file, job_.affine, space_, reporter_,
+                         comm_.size() > 1 ? SliceChoice(choose) : nullptr);
       if (comm_.rank() == 0 && !job_.output.empty()) require_writable(job_.output, image.data_file);
     });
     if (comm_.size() == 1) loaded.held = {0, slices_of(image)};
@@ -196,8 +197,8 @@ class MeasureRun {
         BodyHeights const own(volume, rules[k], slab.slices);
         auto& length = regions[k]["curve_length_mm"];
         if (all_reduce(comm_, own.values != meet->values, Reduction::max)) {
-          length =
-              curve_length(exec_, comm_, slab, image, own, *meet, cut ? &*cut : nullptr, job_.integrals);
+          length = curve_length(exec_, comm_, slab, image, own, *meet, cut ? &*cut : nullptr,
+                                job_.integrals);
         }
       }
       regions_.push_back(regions[k]);
@@ -214,7 +215,9 @@ class MeasureRun {
     }
     int const frames = loaded.image.frames;
     ImageVolume const other =
-        choice.file.empty() ? volume : ImageVolume{loaded.image, choice.file, frames > 1 ? frame_ : 0, loaded.held, comm_};
+        choice.file.empty()
+            ? volume
+            : ImageVolume{loaded.image, choice.file, frames > 1 ? frame_ : 0, loaded.held, comm_};
     if (other.image.layers > 1) other.fail("curves need an image with one layer");
     if (!choice.file.empty() && other.index >= frames)
       other.fail("the file has only ", frames, " frames");

@@ -47,12 +47,14 @@ class TissueDomain {
 
   /// From local points to the whole domain's, on rank 0.
   std::vector<double> gather(std::vector<double> const& local) const {
-    return Slabs::on_root(partition().communicator(), points()).store(partition().global_ids(), local);
+    return Slabs::on_root(partition().communicator(), points())
+        .store(partition().global_ids(), local);
   }
   /// From local points to those that each rank wants.
   template <class T>
   std::vector<T> gather(std::vector<T> const& local, Ids const& wanted) const {
-    return Slabs::even(partition().communicator(), points()).move(partition().global_ids(), local, wanted);
+    return Slabs::even(partition().communicator(), points())
+        .move(partition().global_ids(), local, wanted);
   }
 
   // On any rank.

@@ -101,9 +101,11 @@ cases::Summary estimate_run(Exec const& exec, CasePlan const& plan,
         static_cast<double>(given.probes.size() * (1 + given.output.probe_variables.size()) +
                             2 * given.electrodes.size());
     double const disk =
-        series_bytes + checkpoints * checkpoint_bytes + 14 * traces * span_ms / given.output.trace_interval_ms +
-        (given.output.pictures ? 4e5 : 0) +
-        (given.output.maps ? map_bytes + 24 * points + (plan.has_maps_in_hdf5() ? 20 : 45) * mesh.value("tets", points) : 0);
+        series_bytes + checkpoints * checkpoint_bytes +
+        14 * traces * span_ms / given.output.trace_interval_ms + (given.output.pictures ? 4e5 : 0) +
+        (given.output.maps ? map_bytes + 24 * points +
+                                 (plan.has_maps_in_hdf5() ? 20 : 45) * mesh.value("tets", points)
+                           : 0);
     double const memory = resident + map_bytes + (runs_on_host<Exec> ? record_bytes : 0);
     estimate = {{"memory_bytes", memory},
                 {"disk_bytes", disk},

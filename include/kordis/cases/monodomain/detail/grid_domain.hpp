@@ -23,13 +23,10 @@ class GridDomain final : public TissueDomain<Exec> {
  public:
   GridDomain(Exec const& exec, Communicator const& comm, CasePlan const& plan,
              cases::Reporter const& reporter)
-      : exec_(exec),
-        plan_(plan),
-        block_(with_context(plan.mesh_name(),
-                            [&] {
-                              return GridBlock(plan.box().size_mm, plan.box().spacing_mm, comm,
-                                               plan.given.solver.rank_shares);
-                            })) {
+      : exec_(exec), plan_(plan), block_(with_context(plan.mesh_name(), [&] {
+          return GridBlock(plan.box().size_mm, plan.box().spacing_mm, comm,
+                           plan.given.solver.rank_shares);
+        })) {
     auto labels = label_domain(exec, plan, GridPlaces<Exec>{exec, block_}, reporter);
     conduction_ = std::move(labels.conduction);
     sigma_scales_ = std::move(labels.sigma_scales);
@@ -38,7 +35,8 @@ class GridDomain final : public TissueDomain<Exec> {
                       {"grid", block_.nodes()},
                       {"mean_edge_mm", plan.box().spacing_mm},
                       {"partitioner", "blocks"}};
-    this->signature_ = {{"cells", points()}, {"grid", block_.nodes()}, {"box_mm", plan.box().size_mm}};
+    this->signature_ = {
+        {"cells", points()}, {"grid", block_.nodes()}, {"box_mm", plan.box().size_mm}};
   }
 
   TunedConductivities tune(int conduction, ChosenCells<Exec> const& cells,
@@ -72,13 +70,17 @@ class GridDomain final : public TissueDomain<Exec> {
   SeriesMesh series_mesh(bool surface_only) const override {
     if (surface_only) {
       auto seen = surface();
-      return {std::move(seen.points), all_reduce(comm(), static_cast<int>(seen.points_each), Reduction::max),
+      return {std::move(seen.points),
+              all_reduce(comm(), static_cast<int>(seen.points_each), Reduction::max),
               std::move(seen.connectivity), /*of_tets=*/false,
-              [this, nodes = seen.nodes](std::vector<double> const& local) { return this->gather(local, nodes); }};
+              [this, nodes = seen.nodes](std::vector<double> const& local) {
+                return this->gather(local, nodes);
+              }};
     }
     GridElements const elements(grid().whole, grid().whole);
     return {whole_mesh().mesh.points, static_cast<int>(elements.points_each()),
-            comm().rank() == 0 ? elements.connectivity() : std::vector<std::int32_t>(), /*of_tets=*/false,
+            comm().rank() == 0 ? elements.connectivity() : std::vector<std::int32_t>(),
+            /*of_tets=*/false,
             [this](std::vector<double> const& local) { return this->gather(local); }};
   }
 
@@ -96,7 +98,8 @@ class GridDomain final : public TissueDomain<Exec> {
 
   void draw(Path const& folder, NamedArrays const& maps, double time_ms) const override {
     auto const seen = surface();
-    auto const labels = plan_.regions.empty() ? conduction_ : this->gather(conduction_, seen.voxels);
+    auto const labels =
+        plan_.regions.empty() ? conduction_ : this->gather(conduction_, seen.voxels);
     auto const shown = this->pictured(maps, seen.nodes);
     on_root(comm(), [&] { write_map_pictures(folder, seen, shown, time_ms, labels); });
   }
@@ -114,8 +117,8 @@ class GridDomain final : public TissueDomain<Exec> {
   Exec exec_;
   CasePlan const& plan_;
   GridBlock block_;
-  std::vector<std::int32_t> conduction_;        ///< of each local voxel; empty without regions
-  std::vector<double> sigma_scales_;            ///< three for each local voxel, or none
+  std::vector<std::int32_t> conduction_;  ///< of each local voxel; empty without regions
+  std::vector<double> sigma_scales_;      ///< three for each local voxel, or none
 };
 
 }  // namespace kordis::detail

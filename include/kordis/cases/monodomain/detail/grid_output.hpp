@@ -66,14 +66,19 @@ inline XdmfGrid xdmf_grid(Communicator const& comm, GridShape const& grid) {
   GridElements const elements(grid.whole, grid.whole);
   auto const slab_of = [&](Dataset const& dataset, auto const& get) {
     auto const slabs = Slabs::even(comm, dataset.rows);
-    auto const id = [first = slabs.first()](std::size_t k) { return first + static_cast<std::int64_t>(k); };
+    auto const id = [first = slabs.first()](std::size_t k) {
+      return first + static_cast<std::int64_t>(k);
+    };
     return SpreadRows{dataset, static_cast<std::size_t>(slabs.size()), id,
                       [id, get](std::size_t k, double* row) { get(id(k), row); }};
   };
   return {xdmf_topology(elements.points_each()),
           slab_of({"/points", Stored::float64, grid.whole.count(), 3},
-                  [grid](std::int64_t v, double* row) { std::copy_n(grid_point(grid, v).begin(), 3, row); }),
-          slab_of({"/elements", Stored::int32, elements.count(), static_cast<std::int64_t>(elements.points_each())},
+                  [grid](std::int64_t v, double* row) {
+                    std::copy_n(grid_point(grid, v).begin(), 3, row);
+                  }),
+          slab_of({"/elements", Stored::int32, elements.count(),
+                   static_cast<std::int64_t>(elements.points_each())},
                   [elements](std::int64_t e, double* row) { elements.get(e, row); })};
 }
 

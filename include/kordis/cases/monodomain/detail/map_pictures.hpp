@@ -18,9 +18,7 @@ namespace kordis::detail {
 /// Calls `draw` with the file name and the `ShownField` of each picture that the maps give.
 template <class Draw>
 void for_each_picture(NamedArrays const& maps, double time_ms, Draw const& draw) {
-  auto const values = [&](char const* name) -> auto const& {
-    return maps.at(name).values;
-  };
+  auto const values = [&](char const* name) -> auto const& { return maps.at(name).values; };
   auto const times = [&](char const* title, char const* name, double least_span_ms) {
     ShownField field{title, values(name), /*is_voltage=*/false, least_span_ms};
     field.gaps[0].meaning = "did not fire";

@@ -65,7 +65,8 @@ inline io::DataArray listed_vertices(MeshNumbering const& numbering, CasePlan::P
     require_vertex_numbers(place, numbering.points);
     ids.assign(place.given->vertex_numbers.begin(), place.given->vertex_numbers.end());
     if (place.given->vertices.empty()) return;
-    for (auto const v : read_point_numbers(place.given->vertices, numbering.points)) ids.push_back(v);
+    for (auto const v : read_point_numbers(place.given->vertices, numbering.points))
+      ids.push_back(v);
   });
   auto const marks = marks_at(numbering, ids);
   return {1, {marks.begin(), marks.end()}};
@@ -131,8 +132,7 @@ void keep_for_places(io::MeshData& data, CasePlan const& plan, Listed const& lis
         around.values.insert(around.values.end(),
                              {std::cos(angle * pi / 180), std::sin(angle * pi / 180)});
     }
-    if (auto const name = list_array(place); !name.empty())
-      kept[name] = listed(place);
+    if (auto const name = list_array(place); !name.empty()) kept[name] = listed(place);
     for (auto const& entry : where.ranges)
       keep_array(place.at / "ranges" / entry.first, entry.first, ranged_array(entry.first));
   };
@@ -149,11 +149,13 @@ void keep_for_places(io::MeshData& data, CasePlan const& plan, Listed const& lis
 }
 
 /// Collective.
-inline std::vector<int> tags_named(io::MeshShare const& share, std::vector<std::string> const& names) {
+inline std::vector<int> tags_named(io::MeshShare const& share,
+                                   std::vector<std::string> const& names) {
   auto const& mesh = share.local.mesh;
   std::set<int> const mine(mesh.tet_tags.begin(), mesh.tet_tags.end());
   std::map<int, std::string> present = mesh.volume_names;
-  for (int const tag : all_gather_lists(share.numbering.comm, std::vector(mine.begin(), mine.end())))
+  for (int const tag :
+       all_gather_lists(share.numbering.comm, std::vector(mine.begin(), mine.end())))
     present.try_emplace(tag);
   std::vector<int> tags;
   for (auto const& wanted : names) {
@@ -179,7 +181,9 @@ inline std::vector<std::uint8_t> on_surfaces(MeshNumbering const& numbering,
     auto const mesh = surface_names(numbering);
     for (auto const& wanted : names) {
       auto const tag = find_surface(mesh, wanted);
-      if (!tag) throw InputError(text("no surface has the tag or name '", wanted, "'. ", list_surfaces(mesh)));
+      if (!tag)
+        throw InputError(
+            text("no surface has the tag or name '", wanted, "'. ", list_surfaces(mesh)));
       tags.push_back(*tag);
     }
   });

@@ -93,7 +93,8 @@ class TissueOutputs {
   /// Rank 0 gets the names of the folder's files that the series goes on with.
   std::set<std::string> find_series() {
     if (frames_.interval == 0) return {};
-    auto& series = series_.emplace(comm_, folder_, series_files(folder_, plan_, domain_), reporter_);
+    auto& series =
+        series_.emplace(comm_, folder_, series_files(folder_, plan_, domain_), reporter_);
     std::set<std::string> found;
     on_root(comm_, [&] { found = series.find(history_); });
     return found;
@@ -118,7 +119,8 @@ class TissueOutputs {
     std::vector<std::vector<double>> values;
     for (auto const& variable : with_voltage(given_.output.series_variables))
       values.push_back(on_host(read(variable)));
-    std::uint32_t const sum = series_->files().write_frame(history_.frames_ms.size(), std::move(values));
+    std::uint32_t const sum =
+        series_->files().write_frame(history_.frames_ms.size(), std::move(values));
     history_.frames_ms.push_back(now_ms);
     history_.frame_sums.push_back(sum);
   }

@@ -152,14 +152,17 @@ struct CasePlan {
                        [](auto const& one) { return one.scales_conductivities(); });
   }
   bool may_have_scar() const {
-    return std::any_of(regions.begin(), regions.end(), [](auto const& one) { return one.fibrosis.share > 0; });
+    return std::any_of(regions.begin(), regions.end(),
+                       [](auto const& one) { return one.fibrosis.share > 0; });
   }
   bool has_maps_in_hdf5() const {
     using Format = MonodomainCase::Output::Format;
-    return given.output.format == Format::xdmf ||
-           (given.output.format == Format::as_mesh && lowercase_extension(given.mesh.file) == ".xdmf");
+    return given.output.format == Format::xdmf || (given.output.format == Format::as_mesh &&
+                                                   lowercase_extension(given.mesh.file) == ".xdmf");
   }
-  bool has_series_in_hdf5() const { return has_maps_in_hdf5() || !given.output.series_variables.empty(); }
+  bool has_series_in_hdf5() const {
+    return has_maps_in_hdf5() || !given.output.series_variables.empty();
+  }
   bool has_cells_in_tets() const { return scheme.has(SchemeTraits::cells_are_tets); }
 
   /// For messages about what the mesh holds.
@@ -217,7 +220,8 @@ struct CasePlan {
   std::vector<Path> inputs() const {
     auto all = source.other_inputs;
     all.insert(all.end(), {source.file, given.mesh.file});
-    if (lowercase_extension(given.mesh.file) == ".xdmf") all.push_back(Path(given.mesh.file).replace_extension(".h5"));
+    if (lowercase_extension(given.mesh.file) == ".xdmf")
+      all.push_back(Path(given.mesh.file).replace_extension(".h5"));
     for (auto const& one : cells) all.push_back(one.choice.initial_state);
     for (auto const& one : given.modifiers) all.push_back(one.drug_table);
     return all;

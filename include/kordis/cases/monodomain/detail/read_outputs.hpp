@@ -36,10 +36,11 @@ inline void read_ecg_table(CaseTable const& root, MonodomainCase& out, CaseSourc
 }
 
 inline MonodomainCase::Output read_output_table(CaseTable const& root, CaseSource& source) {
-  CaseTable::Keys const series_keys{"series_interval_ms", "series_window_ms",
-                                    "series_surface_only", "series_variables"};
+  CaseTable::Keys const series_keys{"series_interval_ms", "series_window_ms", "series_surface_only",
+                                    "series_variables"};
   auto const keys = all_keys(
-      {{"trace_interval_ms", "probe_variables", "max_upstrokes", "maps", "pictures", "format"}, series_keys});
+      {{"trace_interval_ms", "probe_variables", "max_upstrokes", "maps", "pictures", "format"},
+       series_keys});
   auto const table = root.table("output", keys);
   note_origins(source, "output", table, keys);
   MonodomainCase::Output output;
@@ -49,7 +50,8 @@ inline MonodomainCase::Output read_output_table(CaseTable const& root, CaseSourc
   read_key(table, "maps", output.maps);
   read_key(table, "pictures", output.pictures);
   if (table.has("format"))
-    output.format = static_cast<MonodomainCase::Output::Format>(1 + table.choice("format", std::array{"vtu", "xdmf"}));
+    output.format = static_cast<MonodomainCase::Output::Format>(
+        1 + table.choice("format", std::array{"vtu", "xdmf"}));
   if (!table.has_any(series_keys)) return output;
   output.series_interval_ms = table.number("series_interval_ms");
   output.series_window_ms = read_range(table, "series_window_ms");

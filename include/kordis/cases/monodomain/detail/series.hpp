@@ -40,7 +40,8 @@ std::unique_ptr<SeriesFiles> series_files(Path const& folder, CasePlan const& pl
 /// A case's time series, and which of its frames there are.
 class CaseSeries {
  public:
-  CaseSeries(Communicator comm, Path folder, std::unique_ptr<SeriesFiles> files, cases::Reporter reporter)
+  CaseSeries(Communicator comm, Path folder, std::unique_ptr<SeriesFiles> files,
+             cases::Reporter reporter)
       : comm_(std::move(comm)),
         folder_(std::move(folder)),
         files_(std::move(files)),
@@ -102,7 +103,8 @@ class CaseSeries {
     std::error_code unknown;
     auto const room = static_cast<double>(std::filesystem::space(folder_, unknown).available);
     if (bytes <= room) return;
-    reporter_.warning(text("the time series needs ", in_bytes(bytes), ", and the disk has ", in_bytes(room),
+    reporter_.warning(text("the time series needs ", in_bytes(bytes), ", and the disk has ",
+                           in_bytes(room),
                            " free; use a longer interval, a window, or the surface only"));
   }
 

@@ -23,11 +23,13 @@ class TetDomain final : public TissueDomain<Exec> {
         plan_(plan),
         in_tets_(plan.has_cells_in_tets()),
         // Scar is known only once the mesh is shared out, and the rest must then be balanced anew.
-        given_(load_tissue_mesh(comm, plan, plan.may_have_scar() ? Partitioning::rough : effort(), reporter)),
+        given_(load_tissue_mesh(comm, plan, plan.may_have_scar() ? Partitioning::rough : effort(),
+                                reporter)),
         mesh_(views_of(exec, given_.share.local.mesh)),
         partition_(given_.share.partition()) {
     auto& share = given_.share;
-    auto labels = label_domain(exec, plan, TetPlaces<Exec>(exec, mesh_, partition_, share), reporter);
+    auto labels =
+        label_domain(exec, plan, TetPlaces<Exec>(exec, mesh_, partition_, share), reporter);
     share.local.point_data = {};
     share.local.cell_data = {};
     this->labels_ = std::move(labels.cells);
@@ -76,11 +78,13 @@ class TetDomain final : public TissueDomain<Exec> {
       auto const corner = [&](int k) { return vec(mesh.points[corners[k]]); };
       LinearTet<double> const tet{corner(0), corner(1), corner(2), corner(3)};
       for (int c = 0; c < 4; ++c) {
-        if ((c == 0 ? 1 : 0) + dot(tet.basis_gradient[c], vec(position) - corner(0)) < -1e-6) return false;
+        if ((c == 0 ? 1 : 0) + dot(tet.basis_gradient[c], vec(position) - corner(0)) < -1e-6)
+          return false;
       }
       return true;
     };
-    return all_reduce(comm_, living_ && std::any_of(mesh.tets.begin(), mesh.tets.end(), holds), Reduction::max);
+    return all_reduce(comm_, living_ && std::any_of(mesh.tets.begin(), mesh.tets.end(), holds),
+                      Reduction::max);
   }
 
   Partition const& partition() const override { return partition_; }
@@ -115,7 +119,9 @@ class TetDomain final : public TissueDomain<Exec> {
       series.points.push_back(rind.mesh.points[v]);
       v = rind.point_ids[v];
     }
-    series.gather = [this, used](std::vector<double> const& local) { return this->gather(local, used); };
+    series.gather = [this, used](std::vector<double> const& local) {
+      return this->gather(local, used);
+    };
     return series;
   }
 
@@ -144,7 +150,8 @@ class TetDomain final : public TissueDomain<Exec> {
     auto rind = gather_rind(given_.share.local.mesh, numbering());
     ShownSurface surface{rind.mesh, std::move(rind.outer.faces), {}, given_.anatomy, "mm"};
     if (!plan_.regions.empty()) {
-      auto const labels = Slabs::even(comm_, numbering().tets).move(numbering().tet_ids, conduction_, rind.tet_ids);
+      auto const labels =
+          Slabs::even(comm_, numbering().tets).move(numbering().tet_ids, conduction_, rind.tet_ids);
       for (auto const e : rind.outer.tets) surface.scar.push_back(labels[e] == no_tissue ? 1 : 0);
     }
     auto const shown = this->pictured(maps, rind.point_ids);
@@ -175,7 +182,8 @@ class TetDomain final : public TissueDomain<Exec> {
     given_.fiber.drop_repeats(comm_);
     given_.sheet.drop_repeats(comm_);
     // Voxels err differently in the two directions across one fiber, so those get names.
-    if (auto const& fiber = given_.fiber.values; !given_.fiber.per_tet && given_.sheet.is_absent()) {
+    if (auto const& fiber = given_.fiber.values;
+        !given_.fiber.per_tet && given_.sheet.is_absent()) {
       bool const is_upright = fiber[0] == 0 && fiber[1] == 0;
       given_.sheet.values = {-fiber[1], is_upright ? 1 : fiber[0], 0};
     }
@@ -189,13 +197,14 @@ class TetDomain final : public TissueDomain<Exec> {
     for (std::size_t e = 0; e < conduction_.size(); ++e) {
       if (conduction_[e] != no_tissue) kept.push_back(static_cast<std::int32_t>(e));
     }
-    auto& living = living_.emplace(
-        share_anew(given_.share, kept, {effort(), plan_.given.solver.rank_shares, /*balances_tets=*/true}));
+    auto& living = living_.emplace(share_anew(
+        given_.share, kept, {effort(), plan_.given.solver.rank_shares, /*balances_tets=*/true}));
     mesh_ = views_of(exec_, living.local.mesh);
     partition_ = living.partition();
     this->labels_.for_each([&](auto& labels) {
       labels = in_tets_ ? in_living_tets(labels)
-                        : Slabs::even(comm_, points()).move(numbering().point_ids, labels, living.numbering.point_ids);
+                        : Slabs::even(comm_, points())
+                              .move(numbering().point_ids, labels, living.numbering.point_ids);
     });
   }
 
@@ -210,7 +219,8 @@ class TetDomain final : public TissueDomain<Exec> {
 
   Rows<double, 3, Exec> take_directions(TissueMesh::Directions& directions) const {
     auto values = std::exchange(directions.values, {});
-    return as_device_rows<3>(exec_, directions.per_tet ? in_living_tets(std::move(values), 3) : values);
+    return as_device_rows<3>(exec_,
+                             directions.per_tet ? in_living_tets(std::move(values), 3) : values);
   }
 
   TissueOnTets<Exec> take_tissue() {

@@ -18,7 +18,8 @@ class TetPlaces {
   using Marks = typename Selection<Exec>::Marks;
 
  public:
-  TetPlaces(Exec const& exec, MeshViews<Exec> const& mesh, Partition const& partition, io::MeshShare const& share)
+  TetPlaces(Exec const& exec, MeshViews<Exec> const& mesh, Partition const& partition,
+            io::MeshShare const& share)
       : exec_(exec), mesh_(mesh), partition_(partition), share_(share) {}
 
   Partition const& partition() const { return partition_; }
@@ -38,9 +39,11 @@ class TetPlaces {
       keep_marked(exec_, tets, upload(listed), selection);
     }
     if (auto const& ends = where.wall_depth)
-      keep_in_range(exec_, tets, upload(at_points("transmural")), (*ends)[0], (*ends)[1], selection);
+      keep_in_range(exec_, tets, upload(at_points("transmural")), (*ends)[0], (*ends)[1],
+                    selection);
     if (auto const& ends = where.apicobasal)
-      keep_in_range(exec_, tets, upload(at_points("apicobasal")), (*ends)[0], (*ends)[1], selection);
+      keep_in_range(exec_, tets, upload(at_points("apicobasal")), (*ends)[0], (*ends)[1],
+                    selection);
     if (auto const& ends = where.rotational_deg) {
       keep_in_sector(exec_, tets, as_device_rows<2>(exec_, at_points("around")), (*ends)[0],
                      (*ends)[1], selection);
@@ -58,16 +61,15 @@ class TetPlaces {
       return grade_by_position(exec_, mesh_.points, mesh_.tets, coordinate, how, strengths);
     auto const name = grading_array(by);
     if (is_in_tets(name)) {
-      grade_by_tet_field(exec_, mesh_.tets, partition(), upload(in_tets(name)), how,
-                         strengths);
+      grade_by_tet_field(exec_, mesh_.tets, partition(), upload(in_tets(name)), how, strengths);
     } else {
       grade_by_field(exec_, mesh_.tets, upload(at_points(name)), how, strengths);
     }
   }
 
   void scar(Marks const& marks, Fibrosis const& fibrosis, Labels const& conduction) const {
-    add_fibrosis(exec_, mesh_.points, mesh_.tets, upload(share_.numbering.tet_ids), marks,
-                 fibrosis, conduction);
+    add_fibrosis(exec_, mesh_.points, mesh_.tets, upload(share_.numbering.tet_ids), marks, fibrosis,
+                 conduction);
   }
 
   void remove_cells(Labels const& conduction, Labels const& cells) const {
@@ -81,7 +83,8 @@ class TetPlaces {
                   tags_named(share_, where.tags), selection);
     }
     if (!where.surfaces.empty())
-      keep_marked(exec_, mesh_.tets, upload(on_surfaces(share_.numbering, where.surfaces)), selection);
+      keep_marked(exec_, mesh_.tets, upload(on_surfaces(share_.numbering, where.surfaces)),
+                  selection);
   }
 
   void keep_range(std::string const& name, MonodomainCase::Range const& ends,
@@ -91,8 +94,8 @@ class TetPlaces {
     double const low = ends[0] - rounding * std::abs(ends[0]);
     double const high = ends[1] + rounding * std::abs(ends[1]);
     if (is_in_tets(name)) {
-      return keep_tets_in_range(exec_, mesh_.tets, partition(), upload(in_tets(name)), low,
-                                high, selection);
+      return keep_tets_in_range(exec_, mesh_.tets, partition(), upload(in_tets(name)), low, high,
+                                selection);
     }
     auto values = at_points(name);
     if (!share_.local.point_data.at(name).is_integer)
@@ -102,7 +105,9 @@ class TetPlaces {
     keep_labelled(exec_, mesh_.tets, upload(values), {1}, selection);
   }
 
-  bool is_in_tets(std::string const& array) const { return share_.local.cell_data.count(array) > 0; }
+  bool is_in_tets(std::string const& array) const {
+    return share_.local.cell_data.count(array) > 0;
+  }
   std::vector<double> const& in_tets(std::string const& array) const {
     return share_.local.cell_data.at(array).values;
   }

@@ -30,7 +30,8 @@ struct TissueMesh {
       std::vector<double> least(6, HUGE_VAL);
       for (std::size_t k = 0; k < values.size(); ++k) {
         least[k % 3] = std::min(least[k % 3], values[k]);
-        least[3 + k % 3] = std::min(least[3 + k % 3], std::isnan(values[k]) ? -HUGE_VAL : -values[k]);
+        least[3 + k % 3] =
+            std::min(least[3 + k % 3], std::isnan(values[k]) ? -HUGE_VAL : -values[k]);
       }
       comm.transport().all_reduce(least.data(), 6, Reduction::min);
       if (least[0] == -least[3] && least[1] == -least[4] && least[2] == -least[5])
@@ -93,13 +94,15 @@ inline io::MeshData mesh_of(CasePlan const& plan, cases::Reporter const& reporte
 }
 
 /// Collective.
-inline void read_tissue_together(Communicator const& comm, CasePlan const& plan, io::ShareOptions options,
-                                 cases::Reporter const& reporter, TissueMesh& tissue) {
+inline void read_tissue_together(Communicator const& comm, CasePlan const& plan,
+                                 io::ShareOptions options, cases::Reporter const& reporter,
+                                 TissueMesh& tissue) {
   auto const& given = plan.given.mesh;
   options.balances_tets = options.balances_tets || plan.has_cells_in_tets();
   options.skipped_arrays = {"normal"};
   if (!plan.tells_apart(1, 2)) options.skipped_arrays.emplace_back("sheet");
-  auto& share = tissue.share = read_share_in_millimetres(comm, given.file, given.units, options, reporter);
+  auto& share = tissue.share =
+      read_share_in_millimetres(comm, given.file, given.units, options, reporter);
   {
     auto rind = gather_rind(share.local.mesh, share.numbering);
     on_root(comm, [&] { report_pieces(rind, given.file, reporter); });
@@ -112,10 +115,11 @@ inline void read_tissue_together(Communicator const& comm, CasePlan const& plan,
 }
 
 /// Collective.
-inline TissueMesh load_tissue_mesh(Communicator const& comm, CasePlan const& plan, Partitioning effort,
-                                   cases::Reporter const& reporter) {
+inline TissueMesh load_tissue_mesh(Communicator const& comm, CasePlan const& plan,
+                                   Partitioning effort, cases::Reporter const& reporter) {
   auto const& given = plan.given.mesh;
-  io::ShareOptions const options{effort, plan.given.solver.rank_shares, /*balances_tets=*/given.refine > 0};
+  io::ShareOptions const options{effort, plan.given.solver.rank_shares,
+                                 /*balances_tets=*/given.refine > 0};
   TissueMesh tissue;
   if (!given.file.empty() && !given.weld && is_read_together(comm, given.file)) {
     read_tissue_together(comm, plan, options, reporter, tissue);
@@ -124,7 +128,8 @@ inline TissueMesh load_tissue_mesh(Communicator const& comm, CasePlan const& pla
     on_root(comm, [&] {
       whole = mesh_of(plan, reporter);
       tissue.anatomy = find_anatomy(whole.mesh, whole.point_data);
-      keep_for_tissue(whole, plan, [&](CasePlan::Place const& place) { return listed_vertices(whole, place); });
+      keep_for_tissue(whole, plan,
+                      [&](CasePlan::Place const& place) { return listed_vertices(whole, place); });
     });
     tissue.share = io::share_mesh(comm, std::move(whole), options);
   }
@@ -135,13 +140,15 @@ inline TissueMesh load_tissue_mesh(Communicator const& comm, CasePlan const& pla
 
   auto const take = [&](char const* name) {
     auto const array = tissue.share.local.cell_data.extract(name);
-    return array ? TissueMesh::Directions{std::move(array.mapped().values), /*per_tet=*/true} : TissueMesh::Directions{};
+    return array ? TissueMesh::Directions{std::move(array.mapped().values), /*per_tet=*/true}
+                 : TissueMesh::Directions{};
   };
   tissue.fiber = take("fiber");
   tissue.sheet = take("sheet");
   auto const box = plan.box();
   if (given.fiber || plan.is_box()) tissue.fiber = {{box.fiber.begin(), box.fiber.end()}};
-  if ((given.sheet || plan.is_box()) && plan.tells_apart(1, 2)) tissue.sheet = {{box.sheet.begin(), box.sheet.end()}};
+  if ((given.sheet || plan.is_box()) && plan.tells_apart(1, 2))
+    tissue.sheet = {{box.sheet.begin(), box.sheet.end()}};
   if (tissue.fiber.is_absent()) {
     if (plan.tells_apart(0, 1) || plan.tells_apart(0, 2)) {
       throw InputError(plan.mesh_name() +

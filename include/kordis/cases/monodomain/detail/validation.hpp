@@ -237,7 +237,9 @@ inline void validate_output(MonodomainCase const& given, double end_ms, CaseMemb
     (at / "series_interval_ms").require_positive(*output.series_interval_ms);
   } else {
     (at / "series_interval_ms")
-        .require(!output.series_window_ms && !output.series_surface_only && output.series_variables.empty(), "is missing");
+        .require(!output.series_window_ms && !output.series_surface_only &&
+                     output.series_variables.empty(),
+                 "is missing");
   }
   validate_range(output.series_window_ms, at / "series_window_ms");
 }

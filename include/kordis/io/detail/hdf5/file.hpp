@@ -21,7 +21,9 @@ inline constexpr int hdf5_layout_version = 1;
 
 enum class Stored { int32, int64, float32, float64 };
 
-inline int bytes_of(Stored type) { return type == Stored::int32 || type == Stored::float32 ? 4 : 8; }
+inline int bytes_of(Stored type) {
+  return type == Stored::int32 || type == Stored::float32 ? 4 : 8;
+}
 inline bool is_integer(Stored type) { return type == Stored::int32 || type == Stored::int64; }
 
 struct Dataset {
@@ -71,7 +73,8 @@ class Hdf5Reader {
   }
 
  private:
-  void read(std::string const& name, std::int64_t first, std::int64_t rows, Stored as, void* to) const;
+  void read(std::string const& name, std::int64_t first, std::int64_t rows, Stored as,
+            void* to) const;
 
   Path path_;
   std::int64_t file_ = -1;

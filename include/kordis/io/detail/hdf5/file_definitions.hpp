@@ -37,7 +37,9 @@ KORDIS_ONCE std::uint32_t write_hdf5(Communicator const& /*comm*/, Path const& p
   require_hdf5(path.string());
   return 0;
 }
-KORDIS_ONCE Hdf5Reader::Hdf5Reader(Path path) : path_(std::move(path)) { require_hdf5(path_.string()); }
+KORDIS_ONCE Hdf5Reader::Hdf5Reader(Path path) : path_(std::move(path)) {
+  require_hdf5(path_.string());
+}
 KORDIS_ONCE Hdf5Reader::~Hdf5Reader() { static_cast<void>(file_); }
 KORDIS_ONCE std::optional<std::uint32_t> Hdf5Reader::checksum() const { return std::nullopt; }
 KORDIS_ONCE Dataset Hdf5Reader::describe(std::string const& name) const { return {name}; }

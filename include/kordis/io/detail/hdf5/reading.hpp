@@ -50,7 +50,8 @@ KORDIS_ONCE Dataset Hdf5Reader::describe(std::string const& name) const {
   double columns = 1;
   for (int d = 1; d < rank; ++d) columns *= static_cast<double>(sides[d]);
   if (columns < 1 || columns > 1e4 || sides[0] > hsize_t{1} << 46U)
-    fail("the dataset ", name, " has ", sides[0], " rows of ", columns, ", which is past the limit");
+    fail("the dataset ", name, " has ", sides[0], " rows of ", columns,
+         ", which is past the limit");
   return {name, is_whole ? Stored::int64 : Stored::float64, static_cast<std::int64_t>(sides[0]),
           static_cast<std::int64_t>(columns)};
 }

@@ -19,7 +19,8 @@ class Hdf5Writer {
 
   /// Once only.
   std::uint32_t write(std::vector<SpreadRows> const& tables) {
-    SpreadRows const stamp{{"/checksum", Stored::int64, 1}, comm_.rank() == 0 ? 1U : 0U,
+    SpreadRows const stamp{{"/checksum", Stored::int64, 1},
+                           comm_.rank() == 0 ? 1U : 0U,
                            [](std::size_t) { return 0; },
                            [&](std::size_t, double* row) { *row = sum_.value(); }};
     std::vector<Dataset> datasets{stamp.dataset};
@@ -90,10 +91,14 @@ class Hdf5Writer {
 
   void put(hid_t file, SpreadRows const& table) {
     switch (table.dataset.type) {
-      case Stored::int32: return put_as<std::int32_t>(file, table);
-      case Stored::int64: return put_as<std::int64_t>(file, table);
-      case Stored::float32: return put_as<float>(file, table);
-      case Stored::float64: return put_as<double>(file, table);
+      case Stored::int32:
+        return put_as<std::int32_t>(file, table);
+      case Stored::int64:
+        return put_as<std::int64_t>(file, table);
+      case Stored::float32:
+        return put_as<float>(file, table);
+      case Stored::float64:
+        return put_as<double>(file, table);
     }
   }
 

@@ -153,7 +153,8 @@ inline void read_text_voxels(ByteReader& file, io::Image& image) {
   if (!scanner.at_end()) scanner.fail("there are more than the ", count, " voxels of the header");
 }
 
-inline void read_nrrd_data(ByteReader& file, NrrdHeader const& header, io::Image& image, SliceRequest& request) {
+inline void read_nrrd_data(ByteReader& file, NrrdHeader const& header, io::Image& image,
+                           SliceRequest& request) {
   VoxelType const type = nrrd_voxel_type(header);
   std::size_t width = 0;
   visit_voxel_type(type, [&](auto stored, auto /*kept*/) { width = sizeof stored; });

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "kordis/core/detail/require.hpp"
 #include "kordis/io/detail/format_traits.hpp"
 #include "kordis/io/detail/vtk/grid.hpp"
 #include "kordis/io/detail/xdmf/reader.hpp"
@@ -16,16 +17,18 @@ namespace kordis::detail {
 inline void take_mixed_elements(std::string const& file, Ids const& list, VtkGrid& grid) {
   // VTK's type and the count of points, by XDMF's type. Where it is 0, the list has it.
   static std::map<std::int64_t, std::pair<int, std::int64_t>> const kinds{
-      {1, {2, 0}},  {2, {4, 0}},  {3, {7, 0}},   {4, {5, 3}},   {5, {9, 4}},   {6, {10, 4}},
-      {7, {14, 5}}, {8, {13, 6}}, {9, {12, 8}},  {34, {21, 3}}, {36, {22, 6}}, {38, {24, 10}}};
+      {1, {2, 0}},  {2, {4, 0}},  {3, {7, 0}},  {4, {5, 3}},   {5, {9, 4}},   {6, {10, 4}},
+      {7, {14, 5}}, {8, {13, 6}}, {9, {12, 8}}, {34, {21, 3}}, {36, {22, 6}}, {38, {24, 10}}};
   for (auto next = list.begin(); next != list.end();) {
     auto const kind = kinds.find(*next++);
     std::int64_t count = kind == kinds.end() ? -1 : kind->second.second;
     if (count == 0) count = next == list.end() ? -1 : *next++;
     if (count < 0 || count > list.end() - next)
-      throw InputError(text(file, ": cell ", grid.types.size(), " is of an unknown type, or cut short"));
+      throw InputError(
+          text(file, ": cell ", grid.types.size(), " is of an unknown type, or cut short"));
     for (; count > 0; --count)
-      grid.nodes.push_back(static_cast<std::int32_t>(std::clamp<std::int64_t>(*next++, -1, INT32_MAX)));
+      grid.nodes.push_back(
+          static_cast<std::int32_t>(std::clamp<std::int64_t>(*next++, -1, INT32_MAX)));
     grid.types.push_back(kind->second.first);
     grid.ends.push_back(static_cast<std::int64_t>(grid.nodes.size()));
   }
@@ -64,7 +67,8 @@ inline io::MeshData read_xdmf(Path const& path) {
   if (index.checksum) {
     MeshNumbering numbering;
     numbering.surfaces = data.surfaces();
-    mesh.surfaces = surfaces_by_number(numbering, [](std::int64_t id) { return static_cast<std::int32_t>(id); });
+    mesh.surfaces = surfaces_by_number(
+        numbering, [](std::int64_t id) { return static_cast<std::int32_t>(id); });
   }
   for (auto const& [tag, words] : index.surface_names) {
     if (mesh.surfaces.count(tag) > 0) mesh.surfaces[tag].name = words;

@@ -31,15 +31,21 @@ class Hdf5Series final : public SeriesFiles {
         ids_(own_places_) {
     std::iota(own_places_.begin(), own_places_.end(), 0);
     std::size_t const each = on_root_.points_each;
-    auto const rows_on_root = [&](char const* name, Stored type, std::size_t count, std::size_t columns) {
-      return SpreadRows{{name, type, all_reduce(comm_, static_cast<std::int64_t>(count), Reduction::max),
-                         static_cast<std::int64_t>(columns)},
-                        count, [](std::size_t k) { return static_cast<std::int64_t>(k); }};
+    auto const rows_on_root = [&](char const* name, Stored type, std::size_t count,
+                                  std::size_t columns) {
+      return SpreadRows{
+          {name, type, all_reduce(comm_, static_cast<std::int64_t>(count), Reduction::max),
+           static_cast<std::int64_t>(columns)},
+          count,
+          [](std::size_t k) { return static_cast<std::int64_t>(k); }};
     };
     grid_.topology = xdmf_topology(each, on_root_.of_tets);
     grid_.points = rows_on_root("/points", Stored::float64, on_root_.points.size(), 3);
-    grid_.points.get = [this](std::size_t v, double* row) { std::copy_n(on_root_.points[v].begin(), 3, row); };
-    grid_.elements = rows_on_root("/elements", Stored::int32, on_root_.connectivity.size() / each, each);
+    grid_.points.get = [this](std::size_t v, double* row) {
+      std::copy_n(on_root_.points[v].begin(), 3, row);
+    };
+    grid_.elements =
+        rows_on_root("/elements", Stored::int32, on_root_.connectivity.size() / each, each);
     grid_.elements.get = [this, each](std::size_t e, double* row) {
       std::copy_n(&on_root_.connectivity[e * each], each, row);
     };

@@ -44,14 +44,17 @@ class XdmfIndex {
     if (!grid) fail(root, "is no XDMF file with a grid");
     if (word(grid, "GridType", "uniform") != "uniform")
       fail(grid, "is a time series or a collection, and not one mesh");
-    if (!grid.next_sibling("Grid").empty()) notes.push_back(file.string() + ": only its first grid is used");
+    if (!grid.next_sibling("Grid").empty())
+      notes.push_back(file.string() + ": only its first grid is used");
     if (auto const sum = root.attribute("KordisChecksum")) checksum = sum.as_uint();
     if (word(grid.child("Geometry"), "GeometryType", "xyz") != "xyz")
       fail(grid.child("Geometry"), "the geometry must have the type XYZ");
     points = item_of(grid, grid.child("Geometry"));
     elements = item_of(grid, grid.child("Topology"));
-    topology = word(grid.child("Topology"), "TopologyType", word(grid.child("Topology"), "Type", ""));
-    if (topology != "tetrahedron" && (checksum || (topology != "mixed" && topology != "tetrahedron_10")))
+    topology =
+        word(grid.child("Topology"), "TopologyType", word(grid.child("Topology"), "Type", ""));
+    if (topology != "tetrahedron" &&
+        (checksum || (topology != "mixed" && topology != "tetrahedron_10")))
       fail(grid.child("Topology"), "the mesh has no tets, only the type ", excerpt(topology));
     for (auto const node : grid.children("Attribute")) {
       std::string const name = node.attribute("Name").as_string();
@@ -69,7 +72,8 @@ class XdmfIndex {
     for (auto const entry : names.child("main").children("map")) {
       int const dimension = entry.attribute("dim").as_int();
       if (dimension == 2 || dimension == 3)
-        (dimension == 2 ? surface_names : volume_names)[entry.text().as_int()] = entry.attribute("key").as_string();
+        (dimension == 2 ? surface_names : volume_names)[entry.text().as_int()] =
+            entry.attribute("key").as_string();
     }
   }
 
@@ -87,7 +91,8 @@ class XdmfIndex {
  private:
   template <class... Parts>
   [[noreturn]] void fail(pugi::xml_node where, Parts const&... parts) const {
-    throw InputError(text(file.string(), ": byte ", std::max<std::ptrdiff_t>(where.offset_debug(), 0), ": ", parts...));
+    throw InputError(text(file.string(), ": byte ",
+                          std::max<std::ptrdiff_t>(where.offset_debug(), 0), ": ", parts...));
   }
 
   static std::string word(pugi::xml_node node, char const* key, std::string const& usual) {
@@ -96,8 +101,10 @@ class XdmfIndex {
 
   Item item_of(pugi::xml_node grid, pugi::xml_node parent) {
     auto const node = parent.child("DataItem");
-    if (!node) fail(parent.empty() ? grid : parent, "a geometry, topology or attribute lacks its DataItem");
-    if (word(node, "Format", "xml") != "hdf") fail(node, "the numbers must be in HDF5; save with that format");
+    if (!node)
+      fail(parent.empty() ? grid : parent, "a geometry, topology or attribute lacks its DataItem");
+    if (word(node, "Format", "xml") != "hdf")
+      fail(node, "the numbers must be in HDF5; save with that format");
     std::string place = node.child_value();
     place.erase(0, place.find_first_not_of(" \t\r\n"));
     place.erase(place.find_last_not_of(" \t\r\n") + 1);
@@ -108,7 +115,8 @@ class XdmfIndex {
     if (colon == std::string::npos || item.sides.empty())
       fail(node, "a DataItem needs its Dimensions, and FILE:/DATASET as its text");
     Path const named = file.parent_path() / place.substr(0, colon);
-    if (!data_file.empty() && named != data_file) fail(node, "all numbers must be in one HDF5 file");
+    if (!data_file.empty() && named != data_file)
+      fail(node, "all numbers must be in one HDF5 file");
     data_file = named;
     return item;
   }
@@ -127,7 +135,8 @@ class XdmfData {
     if (index.elements.rows() == 0) file_.fail("the mesh has no tets");
     for (auto const& [name, at_points, item] : index.attributes) {
       bool const is_known = at_points || index.topology != "mixed";
-      require_shape(item, !is_known ? item.rows() : (at_points ? index.points : index.elements).rows(), 0);
+      require_shape(
+          item, !is_known ? item.rows() : (at_points ? index.points : index.elements).rows(), 0);
     }
   }
 
@@ -141,7 +150,9 @@ class XdmfData {
     return all;
   }
 
-  Ids integers(XdmfIndex::Item const& item) const { return file_.integers(item.dataset, 0, item.rows()); }
+  Ids integers(XdmfIndex::Item const& item) const {
+    return file_.integers(item.dataset, 0, item.rows());
+  }
 
   Ids corners(XdmfIndex::Item const& item, std::int64_t first, std::int64_t rows) const {
     auto ids = file_.integers(item.dataset, first, rows);
@@ -166,7 +177,8 @@ class XdmfData {
     XdmfIndex::Item const tags{triangle_tags_dataset, {rows}};
     require_shape(triangles, rows, 3);
     require_shape(tags, rows, 1);
-    require_memory(index_.data_file.string() + ", for its surfaces,", 56 * static_cast<double>(rows), "");
+    require_memory(index_.data_file.string() + ", for its surfaces,",
+                   56 * static_cast<double>(rows), "");
     auto const ids = corners(triangles, 0, rows);
     auto const* next = ids.data();
     std::map<int, MeshNumbering::Surface> all;
@@ -188,7 +200,8 @@ class XdmfData {
       columns = 1;
       if (!is_integer(found.type)) file_.fail("the dataset ", item.dataset, " must hold integers");
     }
-    if (found.rows == rows && item.rows() == rows && (columns == 0 || found.columns == columns)) return;
+    if (found.rows == rows && item.rows() == rows && (columns == 0 || found.columns == columns))
+      return;
     file_.fail("the dataset ", item.dataset, " has ", found.rows, " rows of ", found.columns,
                ", which does not fit ", index_.file.string());
   }

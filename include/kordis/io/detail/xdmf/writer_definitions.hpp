@@ -25,17 +25,18 @@ KORDIS_ONCE void XdmfGrid::add(std::string const& name, bool at_points, Stored t
                                std::int64_t columns, std::vector<double> const& values,
                                Ids const& ids) {
   // Any other name could mean something to HDF5 or to XDMF.
-  bool const is_plain =
-      !name.empty() && std::all_of(name.begin(), name.end(), [](char c) {
-        return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
-      });
+  bool const is_plain = !name.empty() && std::all_of(name.begin(), name.end(), [](char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
+  });
   Dataset const dataset{
       text(at_points ? "/point_" : "/cell_", is_plain ? name : text("-", attributes.size())), type,
       (at_points ? points : elements).dataset.rows, columns};
-  attributes.push_back({name, at_points,
+  attributes.push_back({name,
+                        at_points,
                         {dataset, ids.size(), [&ids](std::size_t i) { return ids[i]; },
                          [&values, columns](std::size_t i, double* row) {
-                           for (std::int64_t c = 0; c < columns; ++c) row[c] = values[i * columns + c];
+                           for (std::int64_t c = 0; c < columns; ++c)
+                             row[c] = values[i * columns + c];
                          }}});
 }
 
@@ -52,8 +53,8 @@ KORDIS_ONCE void XdmfGrid::add(Communicator const& comm, NamedArrays const& arra
 }
 
 KORDIS_ONCE std::string XdmfGrid::mesh_xml(std::string const& file) const {
-  return text("<Topology TopologyType=\"", topology, "\" NumberOfElements=\"", elements.dataset.rows,
-              "\" NodesPerElement=\"", elements.dataset.columns, "\">",
+  return text("<Topology TopologyType=\"", topology, "\" NumberOfElements=\"",
+              elements.dataset.rows, "\" NodesPerElement=\"", elements.dataset.columns, "\">",
               xdmf_item(file, elements.dataset), "</Topology>\n<Geometry GeometryType=\"XYZ\">",
               xdmf_item(file, points.dataset), "</Geometry>\n");
 }
@@ -62,9 +63,10 @@ KORDIS_ONCE std::string XdmfGrid::attributes_xml(std::string const& file) const 
   std::string xml;
   for (auto const& [name, at_points, rows] : attributes) {
     auto const columns = rows.dataset.columns;
-    xml += text("<Attribute", xml_attribute("Name", name), " AttributeType=\"",
-                columns == 1 ? "Scalar" : (columns == 3 ? "Vector" : "Matrix"), "\" Center=\"",
-                at_points ? "Node" : "Cell", "\">", xdmf_item(file, rows.dataset), "</Attribute>\n");
+    xml +=
+        text("<Attribute", xml_attribute("Name", name), " AttributeType=\"",
+             columns == 1 ? "Scalar" : (columns == 3 ? "Vector" : "Matrix"), "\" Center=\"",
+             at_points ? "Node" : "Cell", "\">", xdmf_item(file, rows.dataset), "</Attribute>\n");
   }
   return xml;
 }
@@ -75,24 +77,30 @@ KORDIS_ONCE XdmfGrid xdmf_grid(TetMesh const& local, MeshNumbering const& number
   Stored const id_type = type_of_ids(numbering.points);
   XdmfGrid grid{
       "Tetrahedron",
-      {{"/points", Stored::float64, numbering.points, 3}, ids.size(),
+      {{"/points", Stored::float64, numbering.points, 3},
+       ids.size(),
        [&ids](std::size_t v) { return ids[v]; },
        [&local](std::size_t v, double* row) { std::copy_n(local.points[v].begin(), 3, row); }},
-      {{"/elements", id_type, numbering.tets, 4}, local.tets.size(), tet_id,
+      {{"/elements", id_type, numbering.tets, 4},
+       local.tets.size(),
+       tet_id,
        [&](std::size_t e, double* row) {
          for (auto const v : local.tets[e]) *row++ = static_cast<double>(ids[v]);
        }}};
-  grid.attributes.push_back(
-      {"tag", /*at_points=*/false,
-       {{tags_dataset, Stored::int32, numbering.tets}, local.tet_tags.size(), tet_id,
-        [&local](std::size_t e, double* row) { *row = local.tet_tags[e]; }}});
+  grid.attributes.push_back({"tag",
+                             /*at_points=*/false,
+                             {{tags_dataset, Stored::int32, numbering.tets},
+                              local.tet_tags.size(),
+                              tet_id,
+                              [&local](std::size_t e, double* row) { *row = local.tet_tags[e]; }}});
 
   // The tags, by the row at which their triangles end.
   auto const ends = std::make_shared<std::map<std::size_t, int>>();
   std::size_t count = 0;
   auto const name = [&](int tag, int dimension, std::string const& words) {
     if (!words.empty())
-      grid.names += text("<map", xml_attribute("key", words), " dim=\"", dimension, "\">", tag, "</map>");
+      grid.names +=
+          text("<map", xml_attribute("key", words), " dim=\"", dimension, "\">", tag, "</map>");
   };
   for (auto const& [tag, words] : local.volume_names) name(tag, 3, words);
   for (auto const& [tag, surface] : numbering.surfaces) {
@@ -102,15 +110,20 @@ KORDIS_ONCE XdmfGrid xdmf_grid(TetMesh const& local, MeshNumbering const& number
   }
   auto const rows = all_reduce(numbering.comm, static_cast<std::int64_t>(count), Reduction::max);
   auto const own_place = [](std::size_t k) { return static_cast<std::int64_t>(k); };
-  grid.hidden.push_back({{triangles_dataset, id_type, rows, 3}, count, own_place,
+  grid.hidden.push_back({{triangles_dataset, id_type, rows, 3},
+                         count,
+                         own_place,
                          [ends, &numbering](std::size_t k, double* row) {
                            auto const [end, tag] = *ends->upper_bound(k);
                            auto const& triangles = numbering.surfaces.at(tag).triangles;
                            for (auto const id : triangles[triangles.size() - (end - k)])
                              *row++ = static_cast<double>(id);
                          }});
-  grid.hidden.push_back({{triangle_tags_dataset, Stored::int32, rows}, count, own_place,
-                         [ends](std::size_t k, double* row) { *row = ends->upper_bound(k)->second; }});
+  grid.hidden.push_back(
+      {{triangle_tags_dataset, Stored::int32, rows},
+       count,
+       own_place,
+       [ends](std::size_t k, double* row) { *row = ends->upper_bound(k)->second; }});
   return grid;
 }
 
