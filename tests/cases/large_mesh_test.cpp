@@ -1,4 +1,5 @@
 #include <random>
+#include <set>
 
 #include "kordis/io/mesh_share.hpp"
 #include "kordis/mesh/generate.hpp"
@@ -45,7 +46,7 @@ void check_same_fibers(MeshData const& a, MeshData const& b) {
 
 void check_fibers_on(std::vector<int> const& counts) {
   Shell const shell;
-  shell.succeed("kordis-mesh make biventricle --size 7 -o coarse.msh");
+  shell.succeed("kordis-mesh make biventricle --size 5 -o coarse.msh");
   shell.succeed("kordis-mesh convert coarse.msh coarse.xdmf");
   shell.succeed("kordis-mesh refine coarse.msh fine.vtu");
   auto const whole = shell.succeed("kordis-fibers fine.vtu -o whole.vtu");
@@ -96,7 +97,7 @@ times_ms = 3
 )";
 
 void make_heart(Shell const& shell) {
-  shell.succeed("kordis-mesh make biventricle --scale 0.05 --size 0.4 -o heart.msh");
+  shell.succeed("kordis-mesh make biventricle --scale 0.05 --size 0.25 -o heart.msh");
   shell.succeed("kordis-fibers heart.msh -o fibers.xdmf");
   shell.write("paced.vtx", "3\n4\n5\n6\n");
   shell.write("case.toml", scarred);
