@@ -58,7 +58,9 @@ void check_fibers_on(std::vector<int> const& counts) {
     check_same_fibers(expected, load_mesh(shell / "parts.xdmf"));
     CHECK(summary["tets"] == whole["tets"]);
     CHECK(summary["pieces"] == 1);
-    CHECK(summary["helix"]["samples"] == whole["helix"]["samples"]);
+    // The wall's shape is that of the coarse triangles, which moves a place at the limit or two.
+    CHECK(summary["helix"]["samples"].get<double>() ==
+          Near(whole["helix"]["samples"].get<double>(), 3));
     CHECK(Picture(shell / "p.png").find(Picture::is_blue, {0, 60, 1400, 500}).count > 1000);
   }
   shell.succeed("kordis-fibers coarse.msh --refine 1 -o gathered.vtu", counts.back());
@@ -99,7 +101,7 @@ times_ms = 3
 void make_heart(Shell const& shell) {
   shell.succeed("kordis-mesh make biventricle --scale 0.05 --size 0.25 -o heart.msh");
   shell.succeed("kordis-fibers heart.msh -o fibers.xdmf");
-  shell.write("paced.vtx", "3\n4\n5\n6\n");
+  shell.write("paced.vtx", "13\n4\n5\n6\n");
   shell.write("case.toml", scarred);
 }
 

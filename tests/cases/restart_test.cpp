@@ -146,7 +146,7 @@ TEST_CASE("A failed write leaves the last checkpoint whole, and a damaged one is
        {std::pair<std::string, std::string>(flipped, "damaged"),
         {good.substr(0, good.size() - 9), "cut short"},
         {"", "not a checkpoint"},
-        {replaced(good, "checkpoint 1", "checkpoint 2"), "newer Kordis"}}) {
+        {replaced(good, "checkpoint 2", "checkpoint 3"), "newer Kordis"}}) {
     shell.write("out/checkpoint.kordis", content);
     shell.fail(run + "out --resume", 2, message, content.empty() ? most_ranks : 1);
   }

@@ -127,11 +127,11 @@ TEST_CASE("A prepared solver takes a guess and a null space", "[solvers]") {
 #ifdef KORDIS_HAVE_TRILINOS
 TEST_CASE("MueLu's Kokkos factories, which GPUs use, do as well as its serial ones", "[solvers]") {
   Teuchos::ParameterList parameters;
-  parameters.set("use kokkos refactor", true);
   if (GENERATE(false, true)) parameters.set("smoother: type", "CHEBYSHEV");
   SolveReport serial;
   SolveReport report;
-  double const error = poisson_error(muelu_solver(), 0.1, serial);
+  double const error = poisson_error(muelu_solver({}, parameters), 0.1, serial);
+  parameters.set("use kokkos refactor", true);
   CHECK(poisson_error(muelu_solver({}, parameters), 0.1, report) == Near(error, 1e-7));
   CHECK(report.converged);
   CHECK(report.iterations < 2 * serial.iterations);

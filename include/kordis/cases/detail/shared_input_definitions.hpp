@@ -8,7 +8,7 @@
 #include "kordis/cases/detail/mesh_input.hpp"
 #include "kordis/cases/detail/shared_input.hpp"
 #include "kordis/core/detail/memory.hpp"
-#include "kordis/mesh/detail/bounds.hpp"
+#include "kordis/parallel/detail/group_graph.hpp"
 #include "kordis/parallel/devices.hpp"
 
 namespace kordis::detail {
@@ -21,9 +21,7 @@ KORDIS_ONCE io::MeshShare read_share_in_millimetres(Communicator const& comm, Pa
   auto share = io::read_mesh_share(comm, file, options);
   for (auto& p : share.local.mesh.points) p = point(factor * vec(p));
   use_our_direction_names(share.local, file);
-  auto box = bounds_of(share.local.mesh.points);
-  comm.transport().all_reduce(box.low.data(), 3, Reduction::min);
-  comm.transport().all_reduce(box.high.data(), 3, Reduction::max);
+  auto const box = bounds_on_all_ranks(comm, share.local.mesh.points);
   if (comm.rank() != 0) return share;
   for (auto const& note : share.local.notes) reporter.warning(note);
   TetMesh corners;

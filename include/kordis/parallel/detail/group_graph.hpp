@@ -12,13 +12,18 @@
 
 namespace kordis::detail {
 
+/// Collective.
+inline Bounds bounds_on_all_ranks(Communicator const& comm, std::vector<Point> const& points) {
+  Bounds box = bounds_of(points);
+  comm.transport().all_reduce(box.low.data(), 3, Reduction::min);   // host
+  comm.transport().all_reduce(box.high.data(), 3, Reduction::max);  // host
+  return box;
+}
+
 /// Collective. The place on the curve of each point in this rank's slab, whatever the ranks.
 inline Ids places_on_curve(Slabs const& slabs, std::vector<Point> const& points) {
   auto const& comm = slabs.comm();
-  Bounds box = bounds_of(points);
-  comm.transport().all_reduce(box.low.data(), 3, Reduction::min);
-  comm.transport().all_reduce(box.high.data(), 3, Reduction::max);
-  MortonCurve const curve(box);
+  MortonCurve const curve(bounds_on_all_ranks(comm, points));
   struct Key {
     std::uint64_t key;
     std::int64_t id;

@@ -113,7 +113,8 @@ inline std::vector<std::array<std::int32_t, 2>> refine_share(TetMesh& mesh,
       ids.push_back(midpoints[k].id);
       numbering.owners.push_back(midpoints[k].owner);
     }
-    on_root(comm, [&] { split_surfaces(numbering, midpoints.data() + edges.ends().size()); });
+    auto const* const on_surfaces = midpoints.data() + edges.ends().size();  // host
+    on_root(comm, [&] { split_surfaces(numbering, on_surfaces); });
   }
 
   // Children stay together, so the tets keep their order along the curve. The points need theirs.

@@ -173,7 +173,7 @@ class CoarseLevel {
           restriction_.rows() + (std::lower_bound(rows.begin(), rows.end(), row) - rows.begin()));
     });
     copy_across<Kokkos::HostSpace, typename Exec::memory_space>(
-        exec, ghosts.data(), device_pointer<Exec>(there), ghosts.size());
+        exec, ghosts.data(), device_pointer<Exec>(there), ghosts.size());  // host
   }
 
   Array<Interpolation, Exec> prolongation_;

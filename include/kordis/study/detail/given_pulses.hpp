@@ -28,7 +28,8 @@ struct GivenPulse {
 /// and a pulse that is longer has several.
 struct Beat {
   double start_ms;
-  bool is_anywhere;  ///< the place of one of its pulses is unknown
+  bool is_anywhere;    ///< the place of one of its pulses is unknown
+  std::int64_t train;  ///< that gives it, or -1 if several do
 };
 
 template <class Exec>
@@ -87,6 +88,7 @@ inline std::vector<Beat> merged_beats(std::vector<Beat> starts, double cycle_ms)
   for (auto const& one : starts) {
     if (beats.empty() || one.start_ms >= beats.back().start_ms + cycle_ms) beats.push_back(one);
     beats.back().is_anywhere = beats.back().is_anywhere || one.is_anywhere;
+    if (beats.back().train != one.train) beats.back().train = -1;
   }
   return beats;
 }
@@ -103,6 +105,7 @@ GivenPulses<Exec> given_pulses(Exec const& exec, Trains const& trains, double no
   std::vector<Beat> starts;
   std::int64_t first_cell = 0;
   std::int64_t pairs = 0;
+  std::int64_t number = 0;
   for (auto const& train : trains) {
     std::int64_t const count = train.cells ? length(*train.cells) : 0;
     if (train.cells) copy_rows(exec, *train.cells, slice(cells, first_cell, first_cell + count));
@@ -116,9 +119,10 @@ GivenPulses<Exec> given_pulses(Exec const& exec, Trains const& trains, double no
       pulses.push_back(
           {start_ms, end_ms, std::min(end_ms + latency_ms, next_ms), first_cell, pairs, k == 0});
       for (std::int64_t j = 0; static_cast<double>(j) * cycle_ms < duration_ms; ++j)
-        starts.push_back({start_ms + static_cast<double>(j) * cycle_ms, !train.cells});
+        starts.push_back({start_ms + static_cast<double>(j) * cycle_ms, !train.cells, number});
     }
     first_cell += count;
+    ++number;
   }
   return {to_device(exec, "kordis::study::pulses", pulses),
           cells,

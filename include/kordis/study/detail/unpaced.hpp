@@ -24,6 +24,7 @@ enum class Cause : std::uint8_t {
 struct BeatAccount {
   std::int64_t used = 0;
   std::int64_t latest = -1;  ///< beats do not overtake each other, so none before it is to come
+  std::int64_t twice = -1;   ///< the latest that has explained a second, concealed wave
 };
 
 /// The cell's last upstroke before `u` that is of the same wave, or -1.
@@ -60,13 +61,18 @@ Array<Cause, Exec> find_causes(UpstrokeGraph<Exec> const& graph, GivenPulses<Exe
     double const origin_ms = waves.origin_ms(u);
     std::int64_t const last = given.beat_at(origin_ms);
     bool const is_anywhere = last >= 0 && given.beats(last).is_anywhere;
-    if (account.latest >= last || (emerges(u) == unset && !is_anywhere)) {
+    // Two electrodes that share a beat start two waves, and the one may be concealed.
+    bool const is_second = last >= 0 && account.latest == last && account.twice < last &&
+                           given.beats(last).train < 0 && !is_anywhere && account.used <= last;
+    if ((account.latest >= last && !is_second) || (emerges(u) == unset && !is_anywhere)) {
       double const soon_ms = origin_ms + links.front_ms();
       bool const is_plain = !is_anywhere && emerges(u) > soon_ms && links.time_ms(u) <= soon_ms;
       return is_plain ? Cause::focus : Cause::concealed;
     }
     bool const is_prompt = origin_ms <= given.beats(last).start_ms + given.latency_ms;
-    account = {account.used + 1, is_anywhere && is_prompt ? last : account.latest + 1};
+    account = {account.used + 1,
+               is_second || (is_anywhere && is_prompt) ? last : account.latest + 1,
+               is_second ? last : account.twice};
     if (links.time_ms(u) == origin_ms && travels(u) < unset)
       lower_to(first_candidate(last), static_cast<double>(account.latest));
     return Cause::pulse;
@@ -87,7 +93,8 @@ Array<Cause, Exec> find_causes(UpstrokeGraph<Exec> const& graph, GivenPulses<Exe
           } else if (account.used > given.beat_at(links.time_ms(u))) {
             causes(u) = Cause::reentry;
           } else {
-            account = {account.used + 1, account.latest < beat ? beat : account.latest};
+            account = {account.used + 1, account.latest < beat ? beat : account.latest,
+                       account.twice};
           }
         }
       });

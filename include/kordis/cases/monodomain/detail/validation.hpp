@@ -295,9 +295,9 @@ inline void validate_case(MonodomainCase const& given, CaseSource const& source)
   for (std::size_t k = 0; k < given.modifiers.size(); ++k)
     validate_modifier(given.modifiers[k], at("modifiers")[k], in_box);
   validate_scheme(given, at("solver.diffusion"));
+  if (!has_protocol(given)) at("solver.end_ms").require_positive(given.solver.end_ms);
   validate_solver(given.solver, at("solver"));
-  has_protocol(given) ? validate_protocol(given, source)
-                      : at("solver.end_ms").require_positive(given.solver.end_ms);
+  if (has_protocol(given)) validate_protocol(given, source);
   validate_stepping(given, at("solver"));
   for (std::size_t k = 0; k < given.stimuli.size(); ++k)
     validate_stimulus(given.stimuli[k], at("stimuli")[k], in_box);
