@@ -81,7 +81,7 @@ scale = { IK = 2 }
 aha_segments = [4, 10]
 fibrosis = 0.4
 [[modifier]]
-surfaces = "epi"
+surfaces = "epicardium"
 sigma_scale = 0.8
 [[stimulus]]
 vertices = "paced.vtx"
