@@ -145,7 +145,7 @@ TEST_CASE("The smoother is symmetric, and knows the spectrum of a grid's Laplaci
   auto const rows = detail::collect_rows(
       Exec(), assemble_stiffness(Exec(), views.upload(mesh.points), views.upload<int>(mesh.tets)),
       partition, detail::owned_points(partition, [](std::int32_t v) { return v > 0; }));
-  detail::ChebyshevSmoother<Exec> smoother(Exec(), rows);
+  detail::ChebyshevSmoother<Exec> smoother(Exec(), rows, 2);
   // The true value is just under 2, and the smoother allows for a tenth more than it finds.
   CHECK(smoother.largest_eigenvalue() == Near(1.9, 0.1));
 

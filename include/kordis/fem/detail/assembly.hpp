@@ -10,31 +10,59 @@
 namespace kordis {
 namespace detail {
 
-/// A copy of a row's first columns, which are mostly all of them. Its fixed length makes a search
-/// one or two vector comparisons, with no branch to mispredict.
-struct RowHead {
-  static constexpr int length = 16;
-  std::int32_t columns[length];
+/// Finds a column in a row by its last bits, which mostly tell the row's columns apart.
+class RowIndex {
+ public:
+  KORDIS_INLINE void note(std::int32_t column, int place) { hint(column) = as_hint(place); }
 
-  KORDIS_INLINE RowHead(std::int32_t const* row, int count) {
-    for (int k = 0; k < length; ++k) columns[k] = k < count ? row[k] : INT32_MAX;
+  /// Appends the column unless it is there. Either way it writes to `row[count]`, which spares a
+  /// branch that could not be predicted.
+  KORDIS_INLINE void insert(std::int32_t* row, int& count, std::int32_t column) {
+    int const known = hint(column);
+    bool is_new = known == 0;
+    row[count] = column;
+    if (row[is_new ? count : known - 1] != column) {
+      is_new = true;
+      KORDIS_KEEP_LOOP
+      for (int k = 0; k < count; ++k) is_new = is_new && row[k] != column;
+    }
+    hint(column) = is_new ? as_hint(count) : static_cast<std::uint8_t>(known);
+    count += is_new ? 1 : 0;
   }
 
-  KORDIS_INLINE bool holds(std::int32_t const* row, int count, std::int32_t column) const {
-    int seen = 0;
-    KORDIS_KEEP_LOOP
-    for (int k = 0; k < length; ++k) seen += columns[k] == column ? 1 : 0;
-    for (int k = length; k < count; ++k) seen += row[k] == column ? 1 : 0;
-    return seen > 0;
+  /// Of a column that has been noted, in a sorted row.
+  KORDIS_INLINE int place(std::int32_t const* row, int count, std::int32_t column) {
+    int const guess = hint(column) - 1;
+    return row[guess] == column ? guess : sorted_place(row, count, column);
   }
 
-  KORDIS_INLINE int place(std::int32_t const* row, int count, std::int32_t column) const {
-    int below = 0;
-    KORDIS_KEEP_LOOP
-    for (int k = 0; k < length; ++k) below += columns[k] < column ? 1 : 0;
-    return count > length ? below + sorted_place(row + length, count - length, column) : below;
+ private:
+  static constexpr int slots = 512;
+  KORDIS_INLINE static std::uint8_t as_hint(int place) {
+    return static_cast<std::uint8_t>(place < 255 ? place + 1 : 255);
   }
+  KORDIS_INLINE std::uint8_t& hint(std::int32_t column) { return hints_[column & (slots - 1)]; }
+
+  std::uint8_t hints_[slots] = {};
 };
+
+/// Copies distinct columns in ascending order. A copy of fixed length makes the rank of each a few
+/// vector comparisons, with no branch to mispredict.
+KORDIS_INLINE void copy_sorted(std::int32_t const* row, int count, std::int32_t* sorted) {
+  constexpr int usual = 32;
+  if (count > usual) {
+    for (int j = 0; j < count; ++j) sorted[sorted_place(row, count, row[j])] = row[j];
+    return;
+  }
+  std::int32_t padded[usual];
+  int below[usual] = {};
+  for (int k = 0; k < usual; ++k) padded[k] = k < count ? row[k] : 0;
+  for (int j = 0; j < count; ++j) {
+    KORDIS_KEEP_LOOP
+    for (int k = 0; k < usual; ++k) below[k] += row[j] < padded[k] ? 1 : 0;
+  }
+  for (int j = 0; j < count; ++j) sorted[below[j]] = row[j];
+}
 
 /// A matrix of zeros with an entry for each pair of points that share a tet.
 template <class Real, class Exec, class Tets>
@@ -59,16 +87,13 @@ CsrMatrix<Exec, Real> point_graph(Exec const& exec, Tets const& tets,
           auto* const row = device_pointer<Exec>(listed) + each * around.offsets(v) + spare * v;
           auto const room = each * (around.offsets(v + 1) - around.offsets(v)) + spare;
           int count = 0;
-          row[count++] = static_cast<std::int32_t>(v);
-          RowHead head(row, count);
+          RowIndex index;
+          index.insert(row, count, static_cast<std::int32_t>(v));
           auto k = around.offsets(v);
-          for (; k < around.offsets(v + 1) && count + 3 <= room; ++k) {
-            for (int corner = 0; corner < 4; ++corner) {
-              auto const w = static_cast<std::int32_t>(tets(around.tets(k), corner));
-              if (head.holds(row, count, w)) continue;
-              if (count < RowHead::length) head.columns[count] = w;
-              row[count++] = w;
-            }
+          for (; k < around.offsets(v + 1) && count + 4 <= room; ++k) {
+            auto const e = around.tets(k);
+            for (int corner = 0; corner < 4; ++corner)
+              index.insert(row, count, static_cast<std::int32_t>(tets(e, corner)));
           }
           counts(v) = count;
           failed += k < around.offsets(v + 1) ? 1 : 0;
@@ -80,10 +105,7 @@ CsrMatrix<Exec, Real> point_graph(Exec const& exec, Tets const& tets,
       "kordis::fem::sort_neighbours", range(exec, points), KOKKOS_LAMBDA(std::int64_t v) {
         auto const* const row = device_pointer<Exec>(listed) + each * around.offsets(v) + spare * v;
         auto const count = static_cast<int>(graph.offsets(v + 1) - graph.offsets(v));
-        RowHead const head(row, count);
-        for (int j = 0; j < count; ++j) {
-          graph.columns(graph.offsets(v) + head.place(row, count, row[j])) = row[j];
-        }
+        copy_sorted(row, count, device_pointer<Exec>(graph.columns) + graph.offsets(v));
       });
   return graph;
 }
@@ -105,7 +127,8 @@ CsrMatrix<Exec, Real> assemble_stiffness(Exec const& exec, Points const& points,
         auto* const values = detail::device_pointer<Exec>(matrix.values) + matrix.offsets(v);
         auto const count = static_cast<int>(matrix.offsets(v + 1) - matrix.offsets(v));
         auto const here = detail::load_row<double>(points, v);
-        detail::RowHead const head(columns, count);
+        detail::RowIndex index;
+        for (int j = 0; j < count; ++j) index.note(columns[j], j);
         double diagonal = 0;
         for (auto k = around.offsets(v); k < around.offsets(v + 1); ++k) {
           auto const e = around.tets(k);
@@ -119,11 +142,11 @@ CsrMatrix<Exec, Real> assemble_stiffness(Exec const& exec, Points const& points,
           auto const flux = tet.volume * (tensor(e) * tet.basis_gradient[0]);
           for (int c = 0; c < 3; ++c) {
             double const coupling = dot(flux, tet.basis_gradient[c + 1]);
-            values[head.place(columns, count, other[c])] += static_cast<Real>(coupling);
+            values[index.place(columns, count, other[c])] += static_cast<Real>(coupling);
             diagonal -= coupling;
           }
         }
-        values[head.place(columns, count, static_cast<std::int32_t>(v))] =
+        values[index.place(columns, count, static_cast<std::int32_t>(v))] =
             static_cast<Real>(diagonal);
       });
   return matrix;

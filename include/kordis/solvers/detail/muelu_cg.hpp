@@ -39,7 +39,8 @@ class MueLuCg final : public PreparedSolver<Exec> {
     rhs_ = Teuchos::rcp(new Vectors(matrix_->getRowMap(), 1));
     solution_ = Teuchos::rcp(new Vectors(matrix_->getRowMap(), 1));
     if (overrides.numParams() == (overrides.isParameter("use kokkos refactor") ? 1 : 0)) {
-      preconditioner_ = Teuchos::rcp(new SplitCycle<Exec>(exec, rows, matrix_, overrides));
+      preconditioner_ =
+          Teuchos::rcp(new SplitCycle<Exec>(exec, rows, matrix_->getRowMap(), overrides));
     } else {
       Teuchos::RCP<Operator> const as_operator = matrix_;
       auto parameters = muelu_parameters_with(overrides);

@@ -21,11 +21,11 @@ class ChebyshevSmoother {
   using Floats = Array<float, Exec>;
   using Given = Array<double const, Exec>;
   using Found = Array<double, Exec>;
-  static constexpr int degree = 2;
   static constexpr double eigenvalue_ratio = 7;  ///< of the ends of the range that it damps
 
-  ChebyshevSmoother(Exec const& exec, OwnedRows<Exec> const& rows)
-      : comm_(rows.halo.comm),
+  ChebyshevSmoother(Exec const& exec, OwnedRows<Exec> const& rows, int degree)
+      : degree_(degree),
+        comm_(rows.halo.comm),
         halo_(owners_to_ghosts<float>(exec, rows.halo)),
         diagonal_(diagonal_of<double>(exec, rows.matrix)),
         couplings_(off_diagonal<float>(exec, rows.matrix, Reciprocal{diagonal_})),
@@ -49,7 +49,7 @@ class ChebyshevSmoother {
           b(i) = static_cast<float>(rhs(i) / (scale * diagonal(i)));
           x(i) = first * b(i);
         });
-    for (int k = 1; k < degree; ++k) sweep(exec, weight(k));
+    for (int k = 1; k < degree_; ++k) sweep(exec, weight(k));
     each_residual(
         exec, KOKKOS_LAMBDA(std::int64_t i, float /*x*/, float left) {
           residual(i) = diagonal(i) * left;
@@ -62,7 +62,7 @@ class ChebyshevSmoother {
     Kokkos::parallel_for(
         "kordis::solvers::correct", range(exec, length(rhs_)),
         KOKKOS_LAMBDA(std::int64_t i) { x(i) += static_cast<float>(correction(i)); });
-    for (int k = degree - 1; k > 0; --k) sweep(exec, weight(k));
+    for (int k = degree_ - 1; k > 0; --k) sweep(exec, weight(k));
     float const last = weight(0);
     double const scale = scale_;
     each_residual(
@@ -148,9 +148,10 @@ class ChebyshevSmoother {
     double const high = 1.1 * largest_eigenvalue_;
     double const low = largest_eigenvalue_ / eigenvalue_ratio;
     return static_cast<float>(2 /
-                              (high + low + (high - low) * std::cos(pi * (root + 0.5) / degree)));
+                              (high + low + (high - low) * std::cos(pi * (root + 0.5) / degree_)));
   }
 
+  int degree_;
   Communicator comm_;
   OneWayHalo<float, Exec> halo_;
   Array<double, Exec> diagonal_;

@@ -3,6 +3,7 @@
 #include <MueLu_CreateTpetraPreconditioner.hpp>
 #include <Teuchos_ParameterList.hpp>
 #include <Tpetra_CrsMatrix.hpp>
+#include <vector>
 
 #include "kordis/solvers/detail/coarse_level.hpp"
 #include "kordis/solvers/detail/smoother.hpp"
@@ -48,26 +49,33 @@ inline void repartition_coarse_levels([[maybe_unused]] Tpetra::CrsMatrix<double>
 #endif
 }
 
-/// A V-cycle whose finest level is ours, as that moves fewer bytes and is set up several times
-/// faster. MueLu has the levels below.
+/// A V-cycle whose large levels are ours, as those move fewer bytes and are set up several times
+/// faster. MueLu has the levels below, which it can gather on fewer ranks.
 template <class Exec>
 class SplitCycle final : public Tpetra::Operator<double> {
-  using Matrix = Tpetra::CrsMatrix<double>;
-  using Map = Matrix::map_type;
+  using Map = Tpetra::CrsMatrix<double>::map_type;
   using Vectors = Tpetra::MultiVector<double>;
   using Operator = Tpetra::Operator<double>;
+  using Vector = Array<double, Exec>;
 
  public:
-  SplitCycle(Exec const& exec, OwnedRows<Exec> const& rows, Teuchos::RCP<Matrix> const& matrix,
+  SplitCycle(Exec const& exec, OwnedRows<Exec> const& rows, Teuchos::RCP<Map const> const& map,
              Teuchos::ParameterList const& overrides)
-      : exec_(exec),
-        map_(matrix->getRowMap()),
-        smoother_(exec, rows),
-        level_(exec, rows, smoother_.largest_eigenvalue()),
-        work_(uninitialized<Array<double, Exec>>(exec, "kordis::solvers::cycle", rows.rows())) {
-    auto const coarse = to_tpetra(exec, map_->getComm(), level_.rows());
+      : exec_(exec), map_(map) {
     // Coarse levels are cheap, and smoothing them harder saves iterations.
-    auto parameters = default_muelu_parameters(3);
+    constexpr int coarse_degree = 3;
+    constexpr std::int64_t least_rows_for_a_rank = 4000;
+    levels_.emplace_back(exec, rows, 2);
+    for (std::int64_t above = rows.global_rows;;) {
+      auto const next = levels_.back().coarse.rows();
+      if (next.global_rows < least_rows_for_a_rank * rows.halo.comm.size() ||
+          2 * next.global_rows > above)
+        break;
+      above = next.global_rows;
+      levels_.emplace_back(exec, next, coarse_degree);
+    }
+    auto const coarse = to_tpetra(exec, map_->getComm(), levels_.back().coarse.rows());
+    auto parameters = default_muelu_parameters(coarse_degree);
     repartition_coarse_levels(*coarse, parameters);
     parameters.setParameters(overrides);
     below_ = MueLu::CreateTpetraPreconditioner(Teuchos::RCP<Operator>(coarse), parameters);
@@ -82,24 +90,49 @@ class SplitCycle final : public Tpetra::Operator<double> {
   void apply(Vectors const& rhs, Vectors& solution, Teuchos::ETransp /*mode*/, double /*alpha*/,
              double /*beta*/) const override {
     using namespace Tpetra::Access;
-    auto const column = [](auto const& view) { return Kokkos::subview(view, Kokkos::ALL, 0); };
     Kokkos::fence();
-    smoother_.before(exec_, column(rhs.getLocalViewDevice(ReadOnly)), work_);
-    level_.coarsen(exec_, work_, column(coarse_rhs_->getLocalViewDevice(OverwriteAll)));
-    exec_.fence();
-    below_->apply(*coarse_rhs_, *coarse_solution_);
-    Kokkos::fence();
-    level_.prolong(exec_, column(coarse_solution_->getLocalViewDevice(ReadOnly)), work_);
-    smoother_.after(exec_, work_, column(solution.getLocalViewDevice(OverwriteAll)));
+    cycle(0, first_column(rhs.getLocalViewDevice(ReadOnly)),
+          first_column(solution.getLocalViewDevice(OverwriteAll)));
     exec_.fence();
   }
 
  private:
+  struct Level {
+    ChebyshevSmoother<Exec> smoother;
+    CoarseLevel<Exec> coarse;
+    Vector work;
+    Vector coarse_work;
+
+    Level(Exec const& exec, OwnedRows<Exec> const& rows, int degree)
+        : smoother(exec, rows, degree),
+          coarse(exec, rows, smoother.largest_eigenvalue()),
+          work(uninitialized<Vector>(exec, "kordis::solvers::cycle", rows.rows())),
+          coarse_work(uninitialized<Vector>(exec, "kordis::solvers::cycle", coarse.rows().rows())) {
+    }
+  };
+
+  /// The two vectors may be one.
+  void cycle(std::size_t depth, Array<double const, Exec> const& rhs,
+             Vector const& solution) const {
+    Level& level = levels_[depth];
+    level.smoother.before(exec_, rhs, level.work);
+    level.coarse.coarsen(exec_, level.work, level.coarse_work);
+    if (depth + 1 < levels_.size()) {
+      cycle(depth + 1, level.coarse_work, level.coarse_work);
+    } else {
+      using namespace Tpetra::Access;
+      copy_column(exec_, level.coarse_work, coarse_rhs_->getLocalViewDevice(OverwriteAll));
+      below_->apply(*coarse_rhs_, *coarse_solution_);
+      Kokkos::fence();
+      copy_rows(exec_, coarse_solution_->getLocalViewDevice(ReadOnly), level.coarse_work);
+    }
+    level.coarse.prolong(exec_, level.coarse_work, level.work);
+    level.smoother.after(exec_, level.work, solution);
+  }
+
   Exec exec_;
   Teuchos::RCP<Map const> map_;
-  mutable ChebyshevSmoother<Exec> smoother_;
-  CoarseLevel<Exec> level_;
-  Array<double, Exec> work_;
+  mutable std::vector<Level> levels_;
   Teuchos::RCP<Operator> below_;
   Teuchos::RCP<Vectors> coarse_rhs_;
   Teuchos::RCP<Vectors> coarse_solution_;

@@ -17,6 +17,11 @@ void copy_column(Exec const& exec, From const& from, To const& to) {
   exec.fence();
 }
 
+template <class Columns>
+auto first_column(Columns const& view) {
+  return Kokkos::subview(view, Kokkos::ALL, 0);
+}
+
 inline Teuchos::RCP<Teuchos::Comm<int> const> to_teuchos(Communicator const& comm) {
   // MueLu crashes on a Teuchos::SerialComm.
   int initialized = 0;
