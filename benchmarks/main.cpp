@@ -22,6 +22,8 @@ int main(int argc, char** argv) {
   add_sparse_benchmarks();
   add_study_benchmarks();
   add_tissue_benchmarks();
+  // These take minutes, and so run only by name.
+  if (benchmark::GetBenchmarkFilter().find("yurtoglu") != std::string::npos) add_yurtoglu_benchmarks();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
 }

@@ -47,3 +47,4 @@ void add_grid_benchmarks();
 void add_sparse_benchmarks();
 void add_study_benchmarks();
 void add_tissue_benchmarks();
+void add_yurtoglu_benchmarks();

@@ -99,7 +99,7 @@ if(TARGET drivers)
   kordis_add_test(drivers-slow slow test-drivers "[slow]~[data]")
 endif()
 
-foreach(example raw_arrays own_time_loop own_model own_solver hexahedra whole_job)
+foreach(example raw_arrays own_time_loop own_model own_solver hexahedra whole_job live_measurement)
   if(TARGET ${example})
     add_dependencies(test-programs ${example})
     kordis_add_test(example-${example} examples ${example})

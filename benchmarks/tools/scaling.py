@@ -3,13 +3,10 @@
 import argparse
 import json
 import os
-import shlex
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
-from typing import Any
 
+from drivers import Drivers
 from results import table
 
 CASE = """
@@ -20,32 +17,19 @@ stimulus = { apicobasal = [0, 0.2] }
 """
 
 
-class Drivers:
-    def __init__(self, folder: Path, launcher: str, scratch: Path) -> None:
-        self.folder, self.launcher, self.scratch = folder, shlex.split(launcher), scratch
-        (scratch / "case.toml").write_text(CASE, encoding="utf-8")
-
-    def run(self, ranks: int, name: str, arguments: str) -> dict[str, Any]:
-        command = [*self.launcher, str(ranks), str(self.folder / name), *arguments.split()]
-        command += ["--quiet", "--summary", "summary.json"]
-        done = subprocess.run(
-            command, cwd=self.scratch, capture_output=True, text=True, check=False
-        )
-        if done.returncode != 0:
-            sys.exit(f"{shlex.join(command)} failed:\n{done.stderr}")
-        summary: dict[str, Any] = json.loads((self.scratch / "summary.json").read_bytes())
-        return summary
-
-    def rates(self, ranks: int, edge_mm: float) -> dict[str, float]:
-        mesh = self.run(1, "kordis-mesh", f"make biventricle --size {edge_mm} -o heart.vtu")
-        fibers = self.run(ranks, "kordis-fibers", "heart.vtu -o fibers.vtu")
-        tissue = self.run(ranks, "kordis-monodomain", "case.toml -o results")
-        return {
-            "ranks": ranks,
-            "tets": mesh["tets"],
-            "fiber_tets_per_second": mesh["tets"] / fibers["seconds"]["compute"],
-            "node_steps_per_second": tissue["node_steps_per_second"],
-        }
+def rates(drivers: Drivers, ranks: int, edge_mm: float) -> dict[str, float]:
+    (drivers.scratch / "case.toml").write_text(CASE, encoding="utf-8")
+    mesh = drivers.run(
+        1, "kordis-mesh", "make", "biventricle", "--size", edge_mm, "-o", "heart.vtu"
+    )
+    fibers = drivers.run(ranks, "kordis-fibers", "heart.vtu", "-o", "fibers.vtu")
+    tissue = drivers.run(ranks, "kordis-monodomain", "case.toml", "-o", "results")
+    return {
+        "ranks": ranks,
+        "tets": mesh["tets"],
+        "fiber_tets_per_second": mesh["tets"] / fibers["seconds"]["compute"],
+        "node_steps_per_second": tissue["node_steps_per_second"],
+    }
 
 
 def rows(kind: str, runs: list[dict[str, float]]) -> list[list[str]]:
@@ -79,9 +63,9 @@ def main() -> None:
     counts = sorted(arguments.ranks)
     with tempfile.TemporaryDirectory(dir=arguments.results) as scratch:
         drivers = Drivers(arguments.drivers.resolve(), arguments.launcher, Path(scratch))
-        strong = [drivers.rates(ranks, arguments.edge) for ranks in counts]
+        strong = [rates(drivers, ranks, arguments.edge) for ranks in counts]
         weak = strong[:1] + [
-            drivers.rates(ranks, arguments.edge * (counts[0] / ranks) ** (1 / 3))
+            rates(drivers, ranks, arguments.edge * (counts[0] / ranks) ** (1 / 3))
             for ranks in counts[1:]
         ]
     header = ["Scaling", "Ranks", "Tets", "Fibers, M tets/s", "Efficiency"]

@@ -358,7 +358,7 @@ TEST_CASE("A GPU's pass finds every voxel's bit, the margins and the bounds", "[
     Kokkos::deep_copy(packed.storage, 0x5555555555555555);
     return detail::pack_tiles(Exec(), lattice, detail::samples_of<Exec>(lattice, f),
                               detail::ValueRange<double>(-2, 0), packed.bits,
-                              detail::word_box(lattice));
+                              detail::word_box(lattice), Kokkos::View<std::int64_t*>("bad row", 1));
   };
   auto const survey = pack();
   auto words = detail::to_host(Exec(), packed.storage);

@@ -25,11 +25,12 @@ struct FieldReport {
     std::string field;   ///< "phi_lv", "phi_rv", "psi_ab", or "apex" for the search for it
     SolveReport report;  ///< its iterations and residual
   };
-  std::optional<Point> apex;    ///< in mm, unless it was a surface
-  std::vector<Solve> solves;    ///< in the order in which they ran
-  double assemble_seconds = 0;  ///< for the matrix, and the checks of the mesh
-  double setup_seconds = 0;     ///< for the preconditioners
-  double solve_seconds = 0;     ///< for the iterations
+  std::optional<Point> apex;                   ///< in mm, unless it was a surface
+  std::vector<Solve> solves;                   ///< in the order in which they ran
+  double assemble_seconds = 0;                 ///< for the matrix, and the checks of the mesh
+  double setup_seconds = 0;                    ///< for the preconditioners
+  double solve_seconds = 0;                    ///< for the iterations
+  std::vector<double> seconds_of_solves = {};  ///< the part of those for each of `solves`
 };
 
 /// Collective. Solves for the four Laplace fields of the rule-based method.

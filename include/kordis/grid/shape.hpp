@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "kordis/grid/body.hpp"
+#include "kordis/grid/detail/packing.hpp"
 #include "kordis/grid/voxel_grid.hpp"
 
 namespace kordis {
@@ -44,6 +45,20 @@ struct ShapeMeasures {
 template <class Exec, class Body>
 ShapeMeasures measure_shape(Exec const& exec, VoxelGrid const& grid, Body const& body,
                             IntegralOptions const& options = {});
+
+/// Measures one frame after another, in memory that it keeps. One thread may use it at a time.
+template <class Exec = Kokkos::DefaultExecutionSpace>
+class ShapeMeter {
+ public:
+  /// As `measure_shape`, but it allocates only for a larger grid than it has seen, or to smooth a
+  /// larger part of a mask.
+  template <class Body>
+  ShapeMeasures measure(Exec const& exec, VoxelGrid const& grid, Body const& body,
+                        IntegralOptions const& options = {});
+
+ private:
+  detail::SweepMemory<Exec> memory_;
+};
 
 }  // namespace kordis
 

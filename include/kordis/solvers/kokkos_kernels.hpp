@@ -11,8 +11,7 @@ namespace kordis {
 /// \throws InputError as that does
 template <class Exec = Kokkos::DefaultExecutionSpace>
 LinearSolver<Exec> pcg_csr_solver(SolverOptions const& options = {}) {
-  return LinearSolver<Exec>(
-      std::make_shared<detail::PcgMethod<Exec, detail::CsrProduct<Exec>>>(options));
+  return LinearSolver<Exec>(std::make_shared<detail::PcgMethod<Exec, detail::CsrProduct>>(options));
 }
 
 #ifdef KORDIS_COMPILED

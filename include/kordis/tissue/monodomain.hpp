@@ -8,8 +8,10 @@
 #include "kordis/core/detail/views.hpp"
 #include "kordis/tissue/detail/activation.hpp"
 #include "kordis/tissue/detail/local_steps.hpp"
+#include "kordis/tissue/detail/step_timer.hpp"
 #include "kordis/tissue/detail/stimuli.hpp"
 #include "kordis/tissue/diffusion.hpp"
+#include "kordis/tissue/step_seconds.hpp"
 #include "kordis/tissue/stimulus.hpp"
 
 namespace kordis {
@@ -96,6 +98,11 @@ class Monodomain {
   ///         got that far; then a later call throws, and at the latest the next that reads.
   void advance(Exec const& exec, std::int64_t steps = 1);
 
+  /// The same, and says where this rank's time went. That costs a CPU next to nothing, but it waits
+  /// for a device after each part, so there time only a sample of the steps. Some ranks may call
+  /// this while others call `advance`.
+  StepSeconds advance_timed(Exec const& exec, std::int64_t steps = 1);
+
   /// The steps taken so far.
   std::int64_t steps() const { return steps_; }
 
@@ -177,8 +184,9 @@ class Monodomain {
   detail::CellLayout<Exec> const& layout() const { return diffusion_.scheme().layout(); }
   Values<Real> owned_voltage() const { return detail::slice(voltage_, 0, layout().owned); }
   std::int64_t add_site(Exec const& exec, Values<std::int32_t> const& cells, Pulse const& pulse);
-  void step_all(Exec const& exec);
-  void step_locally(Exec const& exec);
+  void take_steps(Exec const& exec, std::int64_t steps, detail::StepTimer& timer);
+  void step_all(Exec const& exec, detail::StepTimer& timer);
+  void step_locally(Exec const& exec, detail::StepTimer& timer);
   void require_whole_long_step(char const* action) const;
   template <detail::BlockCopy Direction>
   void copy_voltage_before(Exec const& exec, Values<std::int32_t const> const& cells,
@@ -215,3 +223,4 @@ extern template class Monodomain<Kokkos::DefaultExecutionSpace, float>;
 }  // namespace kordis
 
 #include "kordis/tissue/detail/monodomain_members.hpp"
+#include "kordis/tissue/detail/monodomain_state.hpp"

@@ -155,6 +155,11 @@ class DyadCells : public Population<Exec, Real> {
     copy_myocytes<from_block>(exec, memory_, cells, first_column, block);
   }
 
+  template <class Timer>
+  void time_sweeps(Exec const& exec, Timer& timer) const {
+    timer.sample(exec, constants_, memory_);
+  }
+
  private:
   static void require_block(CellNumbers const& cells, std::int64_t first_column,
                             typename Base::SavedStates const& block) {

@@ -58,6 +58,8 @@ struct DyadSums {
   KORDIS_INLINE double& operator[](int sum) { return values[sum]; }
 };
 
+enum class DyadSweep { random_numbers, channels, fluxes, buffers };
+
 /// The sweeps follow each other chunk by chunk, so that a step reads the cell from memory once.
 /// Concentrations change in the last, which stays behind until no neighbour needs the old values.
 /// Until then their changes wait in `scratch`, a ring. If the cell is `Spread` over several teams,
@@ -133,6 +135,20 @@ class DyadSweeps {
       free_calcium(at);
     double const sum = total(team, DyadSum::calcium);
     if (team.team_rank() == 0) sums[DyadSum::calcium] = sum;
+  }
+
+  /// One sweep alone, so that it can be timed.
+  template <class Team>
+  KORDIS_INLINE void sweep(Team const& team, DyadSweep which, std::int64_t first,
+                           std::int64_t end) {
+    std::int64_t const own = first + team.team_rank() * Width;
+    std::int64_t const stride = team.team_size() * Width;
+    if (which == DyadSweep::random_numbers) return draw_uniforms(own, end, stride);
+    for (auto at = own; at < end; at += stride) {
+      if (which == DyadSweep::channels) gate_channels(at);
+      if (which == DyadSweep::fluxes) balance_fluxes(at);
+      if (which == DyadSweep::buffers) free_calcium(at);
+    }
   }
 
  private:

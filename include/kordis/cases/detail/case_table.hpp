@@ -41,6 +41,8 @@ class CaseTable {
 
   bool has(std::string_view key) const;
 
+  bool is_text(std::string_view key) const;
+
   bool has_any(Keys const& keys) const;
 
   std::string place(std::string_view key) const;

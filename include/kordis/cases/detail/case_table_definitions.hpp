@@ -60,6 +60,10 @@ KORDIS_ONCE std::string const& CaseTable::place() const { return place_; }
 
 KORDIS_ONCE bool CaseTable::has(std::string_view key) const { return find(key) != nullptr; }
 
+KORDIS_ONCE bool CaseTable::is_text(std::string_view key) const {
+  return has(key) && find(key)->is_string();
+}
+
 KORDIS_ONCE bool CaseTable::has_any(Keys const& keys) const {
   return std::any_of(keys.begin(), keys.end(), [&](auto key) { return has(key); });
 }

@@ -183,6 +183,8 @@ struct MonodomainCase {
     double repolarisation_threshold_mV = -70;  ///< an action potential ends at this
     bool adaptive = false;  ///< takes steps of `dt_ms` only near a front or a stimulus
     double long_step_ms = MonodomainOptions{}.long_step_ms;  ///< and elsewhere these
+    bool measures_rank_shares = false;  ///< in a trial at the start, in place of `rank_shares`
+    bool solves_in_float = false;       ///< for "fem-cn", as `SolverOptions::single_precision`
   };
 
   /// A probe or an electrode.

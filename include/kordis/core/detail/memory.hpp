@@ -61,14 +61,15 @@ inline void require_within(double limit, std::string const& holder, std::string 
                         in_bytes(limit), ". ", advice));
 }
 
-/// `ranks` of this machine share the `bytes`. Each has its own `ulimit`.
+/// `ranks` of this machine share the `bytes`. Each has its own `ulimit`. Of the bytes they
+/// have already taken `held`.
 inline void require_memory(std::string const& what, double bytes, std::string const& advice,
-                           int ranks = 1) {
+                           int ranks = 1, double held = 0) {
   double const own = bytes / ranks;
   auto const require_below = [&](char const* resource, char const* option, char const* entry) {
     double const limit = proc_bytes("/proc/self/limits", resource, unlimited_bytes);
     double const used = proc_bytes("/proc/self/status", entry, 0);
-    if (own + used <= limit) return;
+    if (own - held / ranks + used <= limit) return;
     throw InputError(text(what, " needs ", in_bytes(own), " of memory",
                           ranks > 1 ? " in each rank" : "", ", and this process is limited to ",
                           in_bytes(limit), " by ulimit ", option, ", of which it uses ",
@@ -86,9 +87,9 @@ inline void require_memory(std::string const& what, double bytes, std::string co
 /// The same for the memory that `exec` works in.
 template <class Exec>
 void require_memory(Exec const& exec, std::string const& what, double bytes,
-                    std::string const& advice, int ranks = 1) {
+                    std::string const& advice, int ranks = 1, double held = 0) {
   DeviceInfo const device = device_info(exec);
-  if (device.id.empty()) return require_memory(what, bytes, advice, ranks);
+  if (device.id.empty()) return require_memory(what, bytes, advice, ranks, held);
   require_within(device.free_bytes, "the device, " + device.name + ",", what, bytes, advice);
 }
 

@@ -10,9 +10,9 @@ class Stopwatch {
 
   /// The seconds since the last lap.
   double lap() {
-    double const elapsed = seconds();
+    auto const before = start_;
     start_ = Clock::now();
-    return elapsed;
+    return std::chrono::duration<double>(start_ - before).count();
   }
 
  private:

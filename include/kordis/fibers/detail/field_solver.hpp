@@ -123,6 +123,7 @@ class FieldSolver {
 
   void solve(DirichletProblem<Exec> const& problem, char const* field, Vector const& load,
              Vector const& u) {
+    double const seconds_before = report_.solve_seconds;
     SolveReport const outcome = problem.solve(exec_, load, u);
     charge(report_.solve_seconds);
     if (!outcome.converged) {
@@ -132,6 +133,7 @@ class FieldSolver {
                           " iterations. Allow more iterations, or loosen the tolerance"));
     }
     report_.solves.push_back({field, outcome});
+    report_.seconds_of_solves.push_back(report_.solve_seconds - seconds_before);
   }
 
   Exec exec_;

@@ -67,9 +67,11 @@ double surface_integral(Exec const& exec, VoxelGrid const& grid, Body const& bod
                         Weight const& weight, IntegralOptions const& options) {
   auto const lattice = detail::make_lattice(grid, body.samples, options.genus);
   double total = 0;
-  detail::sweep_body(exec, lattice, body, options, [&](auto const& surface, auto const& box) {
-    total += detail::surface_sum(exec, lattice, surface, box, weight);
-  });
+  detail::SweepMemory<Exec> memory;
+  detail::sweep_body(exec, lattice, body, options, memory,
+                     [&](auto const& surface, auto const& box) {
+                       total += detail::surface_sum(exec, lattice, surface, box, weight);
+                     });
   return total;
 }
 

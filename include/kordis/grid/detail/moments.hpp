@@ -118,12 +118,20 @@ inline Moments& Moments::operator+=(Moments const& other) {
 template <class Exec, class Body>
 ShapeMeasures measure_shape(Exec const& exec, VoxelGrid const& grid, Body const& body,
                             IntegralOptions const& options) {
+  return ShapeMeter<Exec>().measure(exec, grid, body, options);
+}
+
+template <class Exec>
+template <class Body>
+ShapeMeasures ShapeMeter<Exec>::measure(Exec const& exec, VoxelGrid const& grid, Body const& body,
+                                        IntegralOptions const& options) {
   auto const lattice = detail::make_lattice(grid, body.samples, options.genus);
   detail::VoxelIndex const middle{{lattice.size[0] / 2, lattice.size[1] / 2, lattice.size[2] / 2}};
   detail::Sums<23> sums;
-  detail::sweep_body(exec, lattice, body, options, [&](auto const& surface, auto const& box) {
-    sums += detail::shape_sums(exec, lattice, surface, box, middle);
-  });
+  detail::sweep_body(exec, lattice, body, options, memory_,
+                     [&](auto const& surface, auto const& box) {
+                       sums += detail::shape_sums(exec, lattice, surface, box, middle);
+                     });
   return detail::shape_from_sums(lattice, sums, middle);
 }
 

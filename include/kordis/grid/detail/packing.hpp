@@ -149,6 +149,14 @@ KORDIS_INLINE Survey bad_row_survey(Lattice const& lattice, int j, int k) {
   return {{}, std::int64_t{lattice.size[1]} * (lattice.size[2] - k) - j};
 }
 
+/// What a sweep allocates, unless an earlier one left it enough.
+template <class Exec>
+struct SweepMemory {
+  Array<Bits, Exec> bits;
+  Array<std::int64_t, Exec> bad_row;
+  Array<float, Exec> smoothed[2];
+};
+
 template <class Exec>
 struct PackedBody {
   Array<Bits, Exec> storage;
@@ -263,12 +271,13 @@ Survey survey_words(Exec const& exec, Lattice const& lattice, BitGrid const& bit
 /// neighbouring samples, once, and leave a flag for each; then a thread packs each word's flags.
 template <class Exec, class T>
 Survey pack_tiles(Exec const& exec, Lattice const& lattice, Samples<T> const& samples,
-                  ValueRange<T> const& inside, BitGrid const& bits, VoxelBox const& box) {
+                  ValueRange<T> const& inside, BitGrid const& bits, VoxelBox const& box,
+                  Array<std::int64_t, Exec> const& bad_row) {
   using Policy = Kokkos::TeamPolicy<Exec, LightWeight>;
   Policy policy(exec, static_cast<int>((box.count() + PackingTile::words - 1) / PackingTile::words),
                 Kokkos::AUTO);
   policy.set_scratch_size(0, Kokkos::PerTeam(sizeof(PackingTile) + alignof(PackingTile)));
-  auto const bad_row = zeros<Array<std::int64_t, Exec>>(exec, "kordis::grid::bad_row", 1);
+  fill(exec, bad_row, std::int64_t{0});
   Kokkos::parallel_for(
       "kordis::grid::pack", policy, KOKKOS_LAMBDA(typename Policy::member_type const& team) {
         auto& tile = *static_cast<PackingTile*>(
@@ -320,14 +329,19 @@ using PackedPart = std::function<void(BitGrid const&, VoxelBox const&)>;
 
 template <class Exec, class T>
 PackedBody<Exec> pack_samples(Exec const& exec, Lattice const& lattice, Samples<T> const& samples,
-                              ValueRange<T> const& inside, PackedPart const& ready) {
+                              ValueRange<T> const& inside, PackedPart const& ready,
+                              SweepMemory<Exec>& memory) {
   auto const& size = lattice.size;
   auto const& margin = lattice.radius;
   PackedBody<Exec> packed;
   if (size[0] == 0 || size[1] == 0 || size[2] == 0) return packed;
   VoxelBox box = word_box(lattice);
   // The word after the last is read, and its bits are dropped.
-  packed.storage = uninitialized<Array<Bits, Exec>>(exec, "kordis::grid::bits", box.count() + 1);
+  if (length(memory.bits) < box.count() + 1) {
+    memory.bits = uninitialized<Array<Bits, Exec>>(exec, "kordis::grid::bits", box.count() + 1);
+    memory.bad_row = uninitialized<Array<std::int64_t, Exec>>(exec, "kordis::grid::bad_row", 1);
+  }
+  packed.storage = memory.bits;
   packed.bits = {device_pointer<Exec>(packed.storage) + 1 +
                      box.size(0) * (margin[1] + box.size(1) * margin[2]),
                  {1, box.size(0), box.size(0) * box.size(1)}};
@@ -344,7 +358,7 @@ PackedBody<Exec> pack_samples(Exec const& exec, Lattice const& lattice, Samples<
     if constexpr (runs_on_host<Exec>) {
       survey += pack_rows(exec, lattice, samples, inside, packed.bits, box);
     } else {
-      survey += pack_tiles(exec, lattice, samples, inside, packed.bits, box);
+      survey += pack_tiles(exec, lattice, samples, inside, packed.bits, box, memory.bad_row);
     }
     if (survey.bad_row > 0) refuse_row(exec, lattice, samples, survey);
     for (int d = 0; d < 3; ++d) {

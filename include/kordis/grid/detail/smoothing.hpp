@@ -89,7 +89,8 @@ void blur(Exec const& exec, Gaussian const& gaussian, std::int64_t stride, std::
 template <class Exec>
 class MaskSmoother {
  public:
-  MaskSmoother(Lattice const& lattice, double smoothing) : lattice_(lattice) {
+  MaskSmoother(Lattice const& lattice, double smoothing, Array<float, Exec> (&memory)[2])
+      : lattice_(lattice), done_(memory[0]), next_(memory[1]) {
     double const length =
         smoothing_length(smoothing, lattice.shortest_step(), lattice.longest_step());
     for (int d = 0; d < 3; ++d)
@@ -134,8 +135,8 @@ class MaskSmoother {
  private:
   Lattice lattice_;
   std::vector<Gaussian> gaussians_;
-  Array<float, Exec> done_;
-  Array<float, Exec> next_;
+  Array<float, Exec>& done_;
+  Array<float, Exec>& next_;
 };
 
 }  // namespace kordis::detail

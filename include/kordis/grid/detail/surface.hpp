@@ -150,15 +150,21 @@ struct ScannedBody {
 
 template <class Exec, class View>
 PackedBody<Exec> pack_body(Exec const& exec, Lattice const& lattice, VoxelMask<View> const& body,
-                           PackedPart const& ready = {}) {
+                           SweepMemory<Exec>& memory, PackedPart const& ready = {}) {
   return pack_samples(exec, lattice, samples_of<Exec>(lattice, body.samples),
-                      ValueRange<ValueOf<View>>(body.low, body.high), ready);
+                      ValueRange<ValueOf<View>>(body.low, body.high), ready, memory);
 }
 
 template <class Exec, class View>
 PackedBody<Exec> pack_body(Exec const& exec, Lattice const& lattice, LevelSetBody<View> const& body,
-                           PackedPart const& ready = {}) {
-  return pack_body(exec, lattice, as_mask(body), ready);
+                           SweepMemory<Exec>& memory, PackedPart const& ready = {}) {
+  return pack_body(exec, lattice, as_mask(body), memory, ready);
+}
+
+template <class Exec, class Body>
+PackedBody<Exec> pack_body(Exec const& exec, Lattice const& lattice, Body const& body) {
+  SweepMemory<Exec> memory;
+  return pack_body(exec, lattice, body, memory);
 }
 
 template <class Exec, class View>
@@ -179,8 +185,9 @@ template <class Exec, class View>
 ScannedBody<Exec, float, true> scan_body(Exec const& exec, Lattice const& lattice,
                                          VoxelMask<View> const& body,
                                          IntegralOptions const& options) {
-  auto const packed = pack_body(exec, lattice, body);
-  MaskSmoother<Exec> smoother(lattice, options.smoothing);
+  SweepMemory<Exec> memory;
+  auto const packed = pack_body(exec, lattice, body, memory);
+  MaskSmoother<Exec> smoother(lattice, options.smoothing, memory.smoothed);
   auto const field = smoother.around(exec, packed.bits, lattice.grown(packed.bounds, 1));
   exec.fence();
   return {packed, smoother.storage(), {packed.bits, field, 0.5, -1}};
@@ -189,8 +196,8 @@ ScannedBody<Exec, float, true> scan_body(Exec const& exec, Lattice const& lattic
 /// Calls `visit(surface, box)` for boxes that between them hold all voxels near the body, once.
 template <class Exec, class View, class Visit>
 void sweep_body(Exec const& exec, Lattice const& lattice, LevelSetBody<View> const& body,
-                IntegralOptions const& /*options*/, Visit const& visit) {
-  pack_body(exec, lattice, body, [&](BitGrid const& bits, VoxelBox const& box) {
+                IntegralOptions const& /*options*/, SweepMemory<Exec>& memory, Visit const& visit) {
+  pack_body(exec, lattice, body, memory, [&](BitGrid const& bits, VoxelBox const& box) {
     visit(level_surface<Exec>(lattice, bits, body), box);
   });
 }
@@ -223,9 +230,9 @@ inline VoxelBox around_faces(Lattice const& lattice, BitGrid const& bits, VoxelB
 /// each of which stays in its cache. A GPU takes large slabs, in few launches.
 template <class Exec, class View, class Visit>
 void sweep_body(Exec const& exec, Lattice const& lattice, VoxelMask<View> const& body,
-                IntegralOptions const& options, Visit const& visit) {
-  auto const packed = pack_body(exec, lattice, body);
-  MaskSmoother<Exec> smoother(lattice, options.smoothing);
+                IntegralOptions const& options, SweepMemory<Exec>& memory, Visit const& visit) {
+  auto const packed = pack_body(exec, lattice, body, memory);
+  MaskSmoother<Exec> smoother(lattice, options.smoothing, memory.smoothed);
   VoxelBox const whole = lattice.grown(packed.bounds, 1).within(lattice.owned);
   if (whole.count() == 0) return;
   // A tile that wraps around an edge would have to smooth all of that axis.

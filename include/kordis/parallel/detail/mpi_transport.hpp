@@ -7,8 +7,10 @@
 #include <limits>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "kordis/core/detail/stopwatch.hpp"
 #include "kordis/core/error.hpp"
 #include "kordis/parallel/detail/transport.hpp"
 
@@ -36,13 +38,16 @@ inline std::vector<Message> in_pieces(std::vector<Message> const& messages) {
 class MpiTransfer final : public Transfer {
  public:
   MpiTransfer(MPI_Comm comm, std::vector<Message> const& sends,
-              std::vector<Message> const& receives)
+              std::vector<Message> const& receives, std::shared_ptr<double> seconds_waiting)
       : comm_(comm),
+        seconds_waiting_(std::move(seconds_waiting)),
         sends_(in_pieces(sends)),
         receives_(in_pieces(receives)),
         requests_(sends_.size() + receives_.size(), MPI_REQUEST_NULL) {}
 
   void start() override {
+    if (requests_.empty()) return;
+    Stopwatch const clock;
     auto* request = requests_.data();
     for (auto const& m : receives_) {
       check_mpi("MPI_Irecv", MPI_Irecv(m.data, static_cast<int>(m.bytes), MPI_BYTE, m.rank, 0,
@@ -52,15 +57,20 @@ class MpiTransfer final : public Transfer {
       check_mpi("MPI_Isend", MPI_Isend(m.data, static_cast<int>(m.bytes), MPI_BYTE, m.rank, 0,
                                        comm_, request++));
     }
+    *seconds_waiting_ += clock.seconds();
   }
 
   void finish() override {
+    if (requests_.empty()) return;
+    Stopwatch const clock;
     check_mpi("MPI_Waitall", MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(),
                                          MPI_STATUSES_IGNORE));
+    *seconds_waiting_ += clock.seconds();
   }
 
  private:
   MPI_Comm comm_;
+  std::shared_ptr<double> seconds_waiting_;
   std::vector<Message> sends_;
   std::vector<Message> receives_;
   std::vector<MPI_Request> requests_;
@@ -93,10 +103,13 @@ class MpiTransport final : public Transport {
     return name;
   }
   bool reads_device_memory() const override { return gpu_aware_; }
+  double seconds_waiting() const override { return *seconds_waiting_; }
 
   void all_reduce(double* values, int count, Reduction how) const override {
     MPI_Op op = how == Reduction::sum ? MPI_SUM : (how == Reduction::min ? MPI_MIN : MPI_MAX);
+    Stopwatch const clock;
     check_mpi("MPI_Allreduce", MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, op, comm_));
+    if (size_ > 1) *seconds_waiting_ += clock.seconds();
   }
 
   void all_gather(void const* mine, std::size_t bytes, void* all) const override {
@@ -167,7 +180,7 @@ class MpiTransport final : public Transport {
 
   std::unique_ptr<Transfer> transfer(std::vector<Message> const& sends,
                                      std::vector<Message> const& receives) const override {
-    return std::make_unique<MpiTransfer>(comm_, sends, receives);
+    return std::make_unique<MpiTransfer>(comm_, sends, receives, seconds_waiting_);
   }
 
  private:
@@ -175,6 +188,7 @@ class MpiTransport final : public Transport {
   MPI_Comm comm_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 1;
+  std::shared_ptr<double> seconds_waiting_ = std::make_shared<double>(0);
   mutable int size_tag_ = 1;  ///< 1 and 2 in turn; data has 0
 };
 

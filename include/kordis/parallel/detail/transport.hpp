@@ -35,6 +35,8 @@ class Transport {
   virtual int size() const { return 1; }
   virtual std::string machine() const { return {}; }
   virtual bool reads_device_memory() const { return false; }
+  /// The time that this rank has spent in transfers and in `all_reduce`.
+  virtual double seconds_waiting() const { return 0; }
   virtual void all_reduce(double* /*values*/, int /*count*/, Reduction /*how*/) const {}
   virtual void all_gather(void const* mine, std::size_t bytes, void* all) const {
     std::memcpy(all, mine, bytes);

@@ -150,7 +150,7 @@ inline SolveReport solve_by_belos(MatrixFreeSolver::Product const& product,
 }  // namespace detail
 
 inline MatrixFreeSolver belos_gmres_solver(SolverOptions const& options) {
-  detail::require_valid(options);
+  detail::require_in_double(options);
   return {"belos", [options](auto const& product, auto const& rhs, auto& solution) {
             return detail::solve_by_belos(product, rhs, solution, options);
           }};

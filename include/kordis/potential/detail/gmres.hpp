@@ -59,7 +59,7 @@ inline SolveReport solve_by_gmres(MatrixFreeSolver::Product const& product,
 }  // namespace detail
 
 inline MatrixFreeSolver gmres_solver(SolverOptions const& options) {
-  detail::require_valid(options);
+  detail::require_in_double(options);
   return {"gmres", [options](auto const& product, auto const& rhs, auto& solution) {
             return detail::solve_by_gmres(product, rhs, solution, options);
           }};

@@ -27,19 +27,19 @@ struct CgState {
   }
 };
 
-template <class Exec>
+template <class Exec, class Real>
 class EllpackProduct {
  public:
-  using Vector = Array<double, Exec>;
+  using Vector = Array<Real, Exec>;
   static constexpr char const* solver_name = "pcg";
 
   EllpackProduct(Exec const& exec, OwnedRows<Exec> const& rows) : matrix_(exec, rows.matrix) {}
 
-  Array<double const, Exec> diagonal() const { return matrix_.diagonal(); }
+  Array<Real const, Exec> diagonal() const { return matrix_.diagonal(); }
 
   /// Sets q = A p, and `curvature(0)` to this rank's share of p . q. `state` may be null.
   void apply(Exec const& exec, CgState const* state, Vector const& p, Vector const& q,
-             Vector const& curvature) const {
+             Array<double, Exec> const& curvature) const {
     auto const blocks = matrix_.blocks();
     auto const diagonal = matrix_.diagonal();
     Kokkos::parallel_reduce(
@@ -48,9 +48,9 @@ class EllpackProduct {
           if (state != nullptr && state->stopped != 0) return;
           double share = 0;
           blocks.template row_sums<false>(thread, device_pointer<Exec>(p),
-                                          [&](std::int64_t row, double sum) {
+                                          [&](std::int64_t row, Real sum) {
                                             q(row) = sum + diagonal(row) * p(row);
-                                            share += p(row) * q(row);
+                                            share += double{p(row)} * q(row);
                                           });
           total += share;
         },
@@ -58,24 +58,26 @@ class EllpackProduct {
   }
 
  private:
-  EllpackMatrix<Exec> matrix_;
+  EllpackMatrix<Exec, Real> matrix_;
 };
 
-/// Conjugate gradients with a Jacobi preconditioner, in three passes an iteration.
-template <class Exec, class Product>
+/// Conjugate gradients with a Jacobi preconditioner, in three passes an iteration. The sums and
+/// the solution are in double, whatever `Real` is.
+template <class Exec, class Real, template <class, class> class Product>
 class JacobiPcg final : public PreparedSolver<Exec> {
  public:
   using Vector = Array<double, Exec>;
+  using Reals = Array<Real, Exec>;
 
   JacobiPcg(Exec const& exec, OwnedRows<Exec> const& rows, SolverOptions const& options)
       : options_(options),
         comm_(rows.halo.comm),
-        halo_(owners_to_ghosts<double>(exec, rows.halo)),
+        halo_(owners_to_ghosts<Real>(exec, rows.halo)),
         matrix_(exec, rows),
         diagonal_(matrix_.diagonal()),
-        residual_(uninitialized<Vector>(exec, "kordis::solvers::residual", rows.rows())),
-        product_(uninitialized<Vector>(exec, "kordis::solvers::product", rows.rows())),
-        direction_(uninitialized<Vector>(exec, "kordis::solvers::direction", rows.columns())),
+        residual_(uninitialized<Reals>(exec, "kordis::solvers::residual", rows.rows())),
+        product_(uninitialized<Reals>(exec, "kordis::solvers::product", rows.rows())),
+        direction_(uninitialized<Reals>(exec, "kordis::solvers::direction", rows.columns())),
         sums_(uninitialized<Vector>(exec, "kordis::solvers::sums", Sum::count)),
         host_sums_(pinned<double, Exec>("kordis::solvers::sums", Sum::count)),
         states_(uninitialized<Array<CgState, Exec>>(exec, "kordis::solvers::state", 2)),
@@ -121,11 +123,12 @@ class JacobiPcg final : public PreparedSolver<Exec> {
         exec, "kordis::solvers::pcg_begin", length(r),
         KOKKOS_LAMBDA(std::int64_t i, double* sums) {
           if (!from_guess) x(i) = 0;
-          r(i) = from_guess ? rhs(i) - q(i) : rhs(i);
+          double const b = static_cast<Real>(rhs(i));
+          r(i) = static_cast<Real>(from_guess ? b - q(i) : b);
           p(i) = r(i) / diagonal(i);
-          sums[0] += r(i) * r(i);
-          sums[1] += r(i) * p(i);
-          sums[2] += rhs(i) * rhs(i);
+          sums[0] += double{r(i)} * r(i);
+          sums[1] += double{r(i)} * p(i);
+          sums[2] += b * b;
         },
         slice(sums_, Sum::residual_square, Sum::count));
     sum_over_ranks(exec, Sum::residual_square, Sum::count);
@@ -150,10 +153,10 @@ class JacobiPcg final : public PreparedSolver<Exec> {
     CgState* const states = device_pointer<Exec>(states_);
     CgState* const latest = device_pointer<Exec>(latest_);
     double const* const sums = device_pointer<Exec>(sums_);
-    double const* const diagonal = device_pointer<Exec>(diagonal_);
-    double* const r = device_pointer<Exec>(residual_);
-    double* const p = device_pointer<Exec>(direction_);
-    double* const q = device_pointer<Exec>(product_);
+    Real const* const diagonal = device_pointer<Exec>(diagonal_);
+    Real* const r = device_pointer<Exec>(residual_);
+    Real* const p = device_pointer<Exec>(direction_);
+    Real* const q = device_pointer<Exec>(product_);
     auto const options = options_;
 
     halo_.run(exec, direction_);
@@ -165,16 +168,16 @@ class JacobiPcg final : public PreparedSolver<Exec> {
         exec, "kordis::solvers::pcg_residual", runs,
         KOKKOS_LAMBDA(std::int64_t k, double* norms) {
           if (states[now].stopped != 0 || !(sums[Sum::curvature] > 0)) return;
-          double const alpha = states[now].rho / sums[Sum::curvature];
+          auto const alpha = static_cast<Real>(states[now].rho / sums[Sum::curvature]);
           double square = norms[0];
           double rho = norms[1];
           for (std::int64_t i = k * run, end = i + run < rows ? i + run : rows; i < end; ++i) {
-            double const left = r[i] - alpha * q[i];
-            double const scaled = left / diagonal[i];
+            Real const left = r[i] - alpha * q[i];
+            Real const scaled = left / diagonal[i];
             r[i] = left;
             q[i] = scaled;
-            square += left * left;
-            rho += left * scaled;
+            square += double{left} * left;
+            rho += double{left} * scaled;
           }
           norms[0] = square;
           norms[1] = rho;
@@ -186,8 +189,8 @@ class JacobiPcg final : public PreparedSolver<Exec> {
         "kordis::solvers::pcg_turn", range(exec, runs), KOKKOS_LAMBDA(std::int64_t k) {
           CgState state = states[now];
           if (state.stopped == 0 && sums[Sum::curvature] > 0) {
-            double const alpha = state.rho / sums[Sum::curvature];
-            double const beta = sums[Sum::rho] / state.rho;
+            auto const alpha = static_cast<Real>(state.rho / sums[Sum::curvature]);
+            auto const beta = static_cast<Real>(sums[Sum::rho] / state.rho);
             for (std::int64_t i = k * run, end = i + run < rows ? i + run : rows; i < end; ++i) {
               x(i) += alpha * p[i];
               p[i] = q[i] + beta * p[i];
@@ -216,27 +219,29 @@ class JacobiPcg final : public PreparedSolver<Exec> {
 
   SolverOptions options_;
   Communicator comm_;
-  OneWayHalo<double, Exec> halo_;
-  Product matrix_;
-  Array<double const, Exec> diagonal_;
-  Vector residual_;
-  Vector product_;
-  Vector direction_;
+  OneWayHalo<Real, Exec> halo_;
+  Product<Exec, Real> matrix_;
+  Array<Real const, Exec> diagonal_;
+  Reals residual_;
+  Reals product_;
+  Reals direction_;
   Vector sums_;
   PinnedArray<double, Exec> host_sums_;
   Array<CgState, Exec> states_;
   PinnedArray<CgState, Exec> latest_;
 };
 
-template <class Exec, class Product = EllpackProduct<Exec>>
+template <class Exec, template <class, class> class Product = EllpackProduct>
 class PcgMethod final : public SolverMethod<Exec> {
  public:
   explicit PcgMethod(SolverOptions const& options) : options_(options) { require_valid(options); }
-  std::string name() const override { return Product::solver_name; }
+  std::string name() const override { return Product<Exec, double>::solver_name; }
   std::unique_ptr<PreparedSolver<Exec>> prepare(
       Exec const& exec, DistributedMatrix<Exec> const& matrix,
       NullSpace<Exec> const& /*null_space*/) const override {
-    return std::make_unique<JacobiPcg<Exec, Product>>(exec, matrix.data(), options_);
+    if (options_.single_precision)
+      return std::make_unique<JacobiPcg<Exec, float, Product>>(exec, matrix.data(), options_);
+    return std::make_unique<JacobiPcg<Exec, double, Product>>(exec, matrix.data(), options_);
   }
 
  private:

@@ -97,7 +97,7 @@ class MueLuMethod final : public SolverMethod<Exec> {
  public:
   MueLuMethod(SolverOptions const& options, Teuchos::ParameterList const& parameters)
       : options_(options), parameters_(parameters) {
-    require_valid(options);
+    require_in_double(options);
   }
   std::string name() const override { return "muelu"; }
   std::unique_ptr<PreparedSolver<Exec>> prepare(

@@ -155,23 +155,41 @@ std::int64_t Monodomain<Exec, Real>::add_site(Exec const& exec, Values<std::int3
 
 template <class Exec, class Real>
 void Monodomain<Exec, Real>::advance(Exec const& exec, std::int64_t steps) {
+  detail::StepTimer off;
+  take_steps(exec, steps, off);
+}
+
+template <class Exec, class Real>
+StepSeconds Monodomain<Exec, Real>::advance_timed(Exec const& exec, std::int64_t steps) {
+  if (!detail::runs_on_host<Exec>) exec.fence();
+  detail::StepTimer timer(layout().comm.transport());
+  take_steps(exec, steps, timer);
+  return timer.seconds();
+}
+
+template <class Exec, class Real>
+void Monodomain<Exec, Real>::take_steps(Exec const& exec, std::int64_t steps,
+                                        detail::StepTimer& timer) {
   constexpr std::int64_t steps_between_checks = 128;
   for (std::int64_t taken = 1; taken <= steps; ++taken) {
-    local_ ? step_locally(exec) : step_all(exec);
+    local_ ? step_locally(exec, timer) : step_all(exec, timer);
     ++steps_;
     if (taken == steps || taken % steps_between_checks == 0) throw_if_alarmed(exec);
+    timer.charge(exec, &StepSeconds::diffusion);
   }
 }
 
 template <class Exec, class Real>
-void Monodomain<Exec, Real>::step_all(Exec const& exec) {
+void Monodomain<Exec, Real>::step_all(Exec const& exec, detail::StepTimer& timer) {
   auto& scheme = diffusion_.scheme();
   int const after_cells = substeps_ / halves_;
   for (int k = 0; k < substeps_ - after_cells; ++k) scheme.step(exec, voltage_);
+  if (substeps_ > after_cells) timer.charge(exec, &StepSeconds::diffusion);
   auto const stimulus = stimuli_.apply(exec, voltage_, steps_);
   auto const advance_cells = [&](std::int64_t first, std::int64_t last) {
     if (first < last)
       cells_->advance(exec, {owned_voltage(), stimulus, layout().global_ids, first, last, steps_});
+    timer.charge(exec, &StepSeconds::cells);
   };
   auto const watch = [&](int substep) {
     return substep + 1 < after_cells ? detail::ActivationWatch<Real>{}
@@ -179,12 +197,15 @@ void Monodomain<Exec, Real>::step_all(Exec const& exec) {
   };
   // The cells that other ranks need go first, and travel while the rest are computed.
   advance_cells(0, layout().border);
-  scheme.step(exec, voltage_, watch(0), [&] { advance_cells(layout().border, layout().owned); });
+  scheme.step(exec, voltage_, watch(0), [&] {
+    timer.charge(exec, &StepSeconds::diffusion);
+    advance_cells(layout().border, layout().owned);
+  });
   for (int k = 1; k < after_cells; ++k) scheme.step(exec, voltage_, watch(k));
 }
 
 template <class Exec, class Real>
-void Monodomain<Exec, Real>::step_locally(Exec const& exec) {
+void Monodomain<Exec, Real>::step_locally(Exec const& exec, detail::StepTimer& timer) {
   auto const step = static_cast<int>(steps_ % local_->count());
   typename Population<Exec, Real>::Step all{owned_voltage(), {},    layout().global_ids, 0,
                                             layout().owned,  steps_};
@@ -194,10 +215,12 @@ void Monodomain<Exec, Real>::step_locally(Exec const& exec) {
     stimuli_.mark(exec, steps_, local_->count(), local_->voltage_before(),
                   std::numeric_limits<Real>::quiet_NaN());
     local_->begin(exec, voltage_);
+    timer.charge(exec, &StepSeconds::diffusion);
     if (all.last > 0) cells_->try_long_step(exec, all, local_->hot());
   }
   all.stimulus = stimuli_.apply(exec, voltage_, steps_);
   if (all.last > 0) cells_->advance(exec, all);
+  timer.charge(exec, &StepSeconds::cells);
   local_->diffuse(exec, voltage_, step, recorder_.watch(steps_ + 1, dt_ms_, dt_ms_, all.stimulus));
 }
 
@@ -354,101 +377,6 @@ void Monodomain<Exec, Real>::read_sources(Exec const& exec, Values<double> const
   detail::check_collectively(layout().comm,
                              [&] { detail::require_extent("out", out, 0, layout().owned); });
   diffusion_.scheme().sources(exec, voltage_, out);
-}
-
-template <class Exec, class Real>
-TissueState<Exec> Monodomain<Exec, Real>::save(Exec const& exec) const {
-  require_whole_long_step("save the state");
-  require_sound(exec);
-  auto const copy = [&](auto const& view) {
-    auto const table =
-        detail::uninitialized<Table>(exec, "kordis::tissue::saved", view.extent(0), view.extent(1));
-    detail::copy_rows(exec, view, table);
-    return table;
-  };
-  auto const voltage =
-      detail::uninitialized<Table>(exec, "kordis::tissue::saved", layout().owned, local_ ? 2 : 1);
-  detail::copy_rows(exec, owned_voltage(), voltage);
-  if (local_)
-    detail::copy_rows(exec, local_->voltage_before(), Kokkos::subview(voltage, Kokkos::ALL, 1));
-  return {steps_, voltage, cells_->save(exec), copy(recorder_.table())};
-}
-
-template <class Exec, class Real>
-void Monodomain<Exec, Real>::load(Exec const& exec, TissueState<Exec> const& state) {
-  detail::check_collectively(layout().comm, [&] {
-    detail::require_shape("state.voltage", state.voltage, layout().owned,
-                          state.voltage.extent(1) == 2 ? 2 : 1);
-    detail::require_extent("state.upstrokes", state.upstrokes, 0, layout().owned);
-    cells_->load(exec, state.cells);
-  });
-  detail::copy_rows(exec, Kokkos::subview(state.voltage, Kokkos::ALL, 0), voltage_);
-  begin_load(exec, state.steps, state.upstrokes.extent(1));
-  detail::copy_rows(exec, state.upstrokes, recorder_.table());
-  if (local_ && state.voltage.extent(1) == 2) {
-    detail::copy_rows(exec, Kokkos::subview(state.voltage, Kokkos::ALL, 1),
-                      local_->voltage_before());
-  }
-}
-
-template <class Exec, class Real>
-std::int64_t Monodomain<Exec, Real>::saved_columns(Exec const& exec, StatePart part) const {
-  require_sound(exec);
-  if (part == StatePart::cells) return cells_->saved_columns(exec);
-  return part == StatePart::voltage ? (local_ ? 2 : 1) : recorder_.table().extent_int(1);
-}
-
-template <class Exec, class Real>
-void Monodomain<Exec, Real>::save_block(Exec const& exec, StatePart part,
-                                        Values<std::int32_t const> const& cells,
-                                        std::int64_t first_column, Table const& block) const {
-  using namespace detail;
-  require_whole_long_step("save the state");
-  if (part == StatePart::voltage) {
-    copy_block<to_block>(exec, owned_voltage(), cells, first_column, block);
-    copy_voltage_before<to_block>(exec, cells, first_column, block);
-  }
-  if (part == StatePart::cells) cells_->save_block(exec, cells, first_column, block);
-  if (part == StatePart::upstrokes)
-    copy_block<to_block>(exec, recorder_.table(), cells, first_column, block);
-}
-
-template <class Exec, class Real>
-template <detail::BlockCopy Direction>
-void Monodomain<Exec, Real>::copy_voltage_before(Exec const& exec,
-                                                 Values<std::int32_t const> const& cells,
-                                                 std::int64_t first_column,
-                                                 Table const& block) const {
-  std::int64_t const column = 1 - first_column;
-  if (!local_ || column < 0 || column >= block.extent_int(1)) return;
-  detail::copy_block<Direction>(
-      exec, local_->voltage_before(), cells, 0,
-      Table(Kokkos::subview(block, Kokkos::ALL, std::pair(column, column + 1))));
-}
-
-template <class Exec, class Real>
-void Monodomain<Exec, Real>::begin_load(Exec const& exec, std::int64_t steps,
-                                        std::int64_t upstroke_columns) {
-  recorder_.forget(exec, upstroke_columns);
-  recorder_.record(exec, voltage_, 0, dt_ms_);
-  if (local_) local_->forget(exec);
-  steps_ = steps;
-  has_thrown_ = false;
-}
-
-template <class Exec, class Real>
-void Monodomain<Exec, Real>::load_block(Exec const& exec, StatePart part,
-                                        Values<std::int32_t const> const& cells,
-                                        std::int64_t first_column, Table const& block) {
-  using namespace detail;
-  if (part == StatePart::voltage) {
-    copy_block<from_block>(exec, owned_voltage(), cells, first_column, block);
-    copy_block<from_block>(exec, recorder_.voltage_before(), cells, first_column, block);
-    copy_voltage_before<from_block>(exec, cells, first_column, block);
-  }
-  if (part == StatePart::cells) cells_->load_block(exec, cells, first_column, block);
-  if (part == StatePart::upstrokes)
-    copy_block<from_block>(exec, recorder_.table(), cells, first_column, block);
 }
 
 }  // namespace kordis

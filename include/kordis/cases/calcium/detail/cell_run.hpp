@@ -4,11 +4,13 @@
 #include <cmath>
 #include <cstdint>
 #include <functional>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "kordis/calcium/detail/sweep_timer.hpp"
 #include "kordis/cases/calcium/detail/beats.hpp"
 #include "kordis/cases/calcium/detail/case.hpp"
 #include "kordis/cases/calcium/detail/spark_log.hpp"
@@ -29,6 +31,7 @@ class WatchedMyocyte {
   WatchedMyocyte(Exec const& exec, CalciumCase const& setup)
       : exec_(exec),
         population_(setup.model, setup.options),
+        sweeps_(exec, setup.lattice),
         voltage_(zeros<Doubles>(exec, "kordis::cases::voltage", 1)),
         stimulus_(zeros<Doubles>(exec, "kordis::cases::stimulus", 1)),
         value_(zeros<Doubles>(exec, "kordis::cases::value", 1)),
@@ -42,12 +45,27 @@ class WatchedMyocyte {
   std::vector<std::string> variable_names() const { return population_.variable_names(); }
 
   void advance(std::int64_t step, double stimulus, std::optional<double> held_mV) {
+    Stopwatch const clock;
     if (held_mV) set(voltage_, *held_mV);
     if (stimulus != 0) set(stimulus_, stimulus);
     population_.advance(exec_, {voltage_, stimulus != 0 ? stimulus_ : Doubles{}, id_, /*first=*/0,
                                 /*last=*/1, step});
     voltage_mV_ = read_one(exec_, voltage_, 0);
     if (held_mV && std::isfinite(voltage_mV_)) set(voltage_, voltage_mV_ = *held_mV);
+    seconds_ += clock.seconds();
+    constexpr std::int64_t steps_for_a_sample = 128;
+    if (step % steps_for_a_sample == 0) population_.time_sweeps(exec_, sweeps_);
+  }
+
+  /// The parts of a time loop of this length. The sweeps divide the steps' time as in the samples.
+  cases::Summary seconds(double time_loop) const {
+    cases::Summary parts{
+        {"time_loop", time_loop}, {"cells", seconds_}, {"output", time_loop - seconds_}};
+    auto const& sampled = sweeps_.seconds();
+    double const total = std::accumulate(sampled.begin(), sampled.end(), 0.0);
+    for (std::size_t k = 0; k < sampled.size(); ++k)
+      parts["dyad_loop"][sweeps_.names[k]] = total > 0 ? seconds_ * sampled[k] / total : 0;
+    return parts;
   }
 
   double operator[](std::string_view name) const {
@@ -71,9 +89,11 @@ class WatchedMyocyte {
 
   Exec exec_;
   DyadPopulation<Exec> population_;
+  SweepTimer<pack_width<Exec, double>, Exec> sweeps_;
   Doubles voltage_, stimulus_, value_, field_;
   Array<std::int64_t, Exec> id_;
   double voltage_mV_ = 0;
+  double seconds_ = 0;  ///< in steps
 };
 
 inline std::string calcium_column_title(std::string const& name) {
@@ -92,7 +112,7 @@ class CalciumCellRun {
                             std::function<bool()> const& should_stop,
                             cases::Reporter const& reporter) {
     // The scratch, the table of neighbours and the samples come to less than this for each dyad.
-    constexpr double working_bytes = 128;
+    constexpr double working_bytes = 224;
     auto const info = DyadPopulation<Exec>::describe(setup.model);
     require_memory(exec, text(setup.model_place, ": a cell of ", setup.lattice.dyads(), " dyads"),
                    info.bytes_per_cell + working_bytes * setup.lattice.dyads(),
@@ -189,7 +209,7 @@ class CalciumCellRun {
                            {"finished", steps_ == setup_.steps},
                            {"steps", steps_},
                            {"cell_steps_per_second", rate},
-                           {"seconds", {{"time_loop", seconds}}},
+                           {"seconds", cell_.seconds(seconds)},
                            {"calcium_balance_error", std::abs(unexplained) / calcium_at_start},
                            {"paced_beats", paced},
                            {"triggered_beats", triggered},

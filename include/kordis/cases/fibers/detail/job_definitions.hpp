@@ -51,7 +51,9 @@ KORDIS_ONCE void FiberFiles::record(FieldReport const& report) {
     summary_["apex_mm"] = *report.apex;
     reporter_.note(text("apex at ", vec(*report.apex), " mm"));
   }
-  for (auto const& [field, solve] : report.solves) {
+  for (std::size_t k = 0; k < report.solves.size(); ++k) {
+    auto const& [field, solve] = report.solves[k];
+    seconds_["fields"][field] = report.seconds_of_solves[k];
     summary_["solves"][field] = {{"iterations", solve.iterations},
                                  {"relative_residual", solve.relative_residual}};
     reporter_.note(text("  ", field, ": ", solve.iterations, " iterations"));

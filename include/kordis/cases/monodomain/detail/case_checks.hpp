@@ -101,18 +101,25 @@ inline DomainSize size_of_box(CasePlan const& plan) {
   return size.tets <= max_mesh_items ? size : DomainSize{};
 }
 
-/// The peak while the operator is made, with the mesh: about nine tenths of what was measured.
-inline double assembly_bytes(CasePlan const& plan, DomainSize const& size) {
-  if (plan.is_on_grid()) return 100 * size.points + 20 * size.grid_entries;
-  // Tets of scar are never assembled.
-  return size.tets * (plan.may_have_scar() ? 70 : (plan.has_cells_in_tets() ? 450 : 140));
+/// A run's peak in host memory, with its mesh and outputs, and without the program itself. The
+/// figures are a little under those that were measured on tets and on grids.
+inline double peak_bytes(CasePlan const& plan, DomainSize const& size, double bytes_per_cell) {
+  bool const has_mass =
+      plan.scheme.has(SchemeTraits::solves) || plan.given.solver.mass == MassMatrix::corrected;
+  if (plan.is_on_grid()) {
+    return std::max(100 * size.points + (has_mass ? 36 : 20) * size.grid_entries,
+                    (bytes_per_cell + 300) * size.points);
+  }
+  // Scar is known only later, and has no cells.
+  double const living = plan.may_have_scar() ? 0.5 : 1;
+  if (plan.has_cells_in_tets()) return size.tets * (60 + living * (450 + bytes_per_cell));
+  return 60 * size.tets + living * size.points * (bytes_per_cell + (has_mass ? 610 : 400));
 }
 
-/// Collective. Supposes that the ranks get equal shares. The figures are the least that a run
-/// takes, so that none is refused which would fit.
+/// Collective. Supposes that the ranks get equal shares, and returns the need of them all.
 template <class Exec>
-void require_memory_for(Exec const& exec, Communicator const& comm, CasePlan const& plan,
-                        DomainSize const& size, double bytes_per_cell, bool has_mesh) {
+double require_memory_for(Exec const& exec, Communicator const& comm, CasePlan const& plan,
+                          DomainSize const& size, double bytes_per_cell, bool has_mesh) {
   constexpr double cell_in_diffusion = 150;
   constexpr double tet_in_whole_mesh = 24;
   constexpr double tet_in_all_meshes = 70;
@@ -121,10 +128,9 @@ void require_memory_for(Exec const& exec, Communicator const& comm, CasePlan con
   double const cells = plan.has_cells_in_tets() ? size.tets : size.points;
   double bytes = cells * (bytes_per_cell + cell_in_diffusion);
   if (runs_on_host<Exec>) {
-    bytes = std::max(bytes,
-                     assembly_bytes(plan, size) - (has_mesh ? tet_in_all_meshes * size.tets : 0));
     // Each stimulus marks its cells.
-    if (!has_mesh) bytes += cells * static_cast<double>(plan.stimuli.size());
+    bytes =
+        peak_bytes(plan, size, bytes_per_cell) + cells * static_cast<double>(plan.stimuli.size());
   }
   check_collectively(comm, [&] {
     require_memory(
@@ -134,11 +140,12 @@ void require_memory_for(Exec const& exec, Communicator const& comm, CasePlan con
         share * bytes,
         runs_on_host<Exec> ? "Use more memory or machines, or a smaller case"
                            : "Use more devices, or a smaller case",
-        ranks);
+        ranks, has_mesh ? share * tet_in_all_meshes * size.tets : 0);
     if (comm.rank() != 0 || has_mesh) return;
     require_memory(text("a mesh of ", static_cast<std::int64_t>(size.tets), " tets, on rank 0,"),
                    size.tets * tet_in_whole_mesh, "Use a larger spacing");
   });
+  return bytes;
 }
 
 }  // namespace kordis::detail

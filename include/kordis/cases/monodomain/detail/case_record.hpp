@@ -134,6 +134,7 @@ class CaseRecord {
     part.solver.max_iterations = usual.solver.max_iterations;
     part.solver.stability_check_steps = usual.solver.stability_check_steps;
     part.solver.rank_shares.clear();
+    part.solver.measures_rank_shares = false;
     part.output.trace_interval_ms = usual.output.trace_interval_ms;
     part.output.probe_variables.clear();
     part.output.max_upstrokes = usual.output.max_upstrokes;

@@ -24,8 +24,7 @@ class GridDomain final : public TissueDomain<Exec> {
   GridDomain(Exec const& exec, Communicator const& comm, CasePlan const& plan,
              cases::Reporter const& reporter)
       : exec_(exec), plan_(plan), block_(with_context(plan.mesh_name(), [&] {
-          return GridBlock(plan.box().size_mm, plan.box().spacing_mm, comm,
-                           plan.given.solver.rank_shares);
+          return GridBlock(plan.box().size_mm, plan.box().spacing_mm, comm, plan.rank_shares);
         })) {
     auto labels = label_domain(exec, plan, GridPlaces<Exec>{exec, block_}, reporter);
     conduction_ = std::move(labels.conduction);

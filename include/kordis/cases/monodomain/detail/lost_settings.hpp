@@ -30,6 +30,7 @@ inline void warn_of_idle_keys(CasePlan const& plan, cases::Reporter const& repor
     if (solver.mass == usual.mass || plan.has_cells_in_tets())
       warn(at / "mass", solver.mass != usual.mass, why);
     warn(at / "linear_solver", solver.linear_solver != usual.linear_solver, why);
+    warn(at / "solves_in_float", solver.solves_in_float, why);
     warn(at / "tolerance", solver.tolerance != usual.tolerance, why);
     warn(at / "max_iterations", solver.max_iterations != usual.max_iterations, why);
   } else {

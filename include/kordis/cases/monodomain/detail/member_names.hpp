@@ -42,7 +42,8 @@ template <>
 inline constexpr char const* member_names<cases::MonodomainCase::Solver> =
     "end_ms dt_ms stop_when_quiet diffusion splitting precision cell_method lookup_tables "
     "max_diffusion_substeps mass linear_solver tolerance max_iterations stability_check_steps "
-    "rank_shares activation_threshold_mV repolarisation_threshold_mV adaptive long_step_ms";
+    "rank_shares activation_threshold_mV repolarisation_threshold_mV adaptive long_step_ms "
+    "measures_rank_shares solves_in_float";
 template <>
 inline constexpr char const* member_names<cases::MonodomainCase::Ecg> =
     "bath_S_per_m electrode_radius_mm";

@@ -100,6 +100,7 @@ struct CasePlan {
   CaseSource const& source;
   SchemeTraits scheme;
   MonodomainOptions stepping;
+  std::vector<double> rank_shares;      ///< as given, or as measured
   std::vector<Cells> cells;             ///< the tissue's, then regions', then any for tuning alone
   std::vector<Conduction> conductions;  ///< the tissue's, and then regions'
   std::vector<Region> regions;
@@ -111,6 +112,7 @@ struct CasePlan {
 
   CasePlan(MonodomainCase const& valid, CaseSource const& from)
       : given(valid), source(from), scheme(scheme_of(valid)) {
+    rank_shares = given.solver.rank_shares;
     stepping.dt_ms = given.solver.dt_ms;
     stepping.activation_threshold_mV = given.solver.activation_threshold_mV;
     stepping.repolarisation_threshold_mV = given.solver.repolarisation_threshold_mV;
@@ -214,7 +216,9 @@ struct CasePlan {
     return all;
   }
 
-  SolverOptions solving() const { return {given.solver.tolerance, given.solver.max_iterations}; }
+  SolverOptions solving() const {
+    return {given.solver.tolerance, given.solver.max_iterations, given.solver.solves_in_float};
+  }
 
   /// The files that no output may replace.
   std::vector<Path> inputs() const {

@@ -56,7 +56,8 @@ inline void read_solver_table(CaseTable const& root, MonodomainCase& out, CaseSo
                              "repolarisation_threshold_mV",
                              "stop_when_quiet",
                              "adaptive",
-                             "long_step_ms"};
+                             "long_step_ms",
+                             "solves_in_float"};
   auto const table = root.table("solver", keys);
   note_origins(source, "solver", table, keys);
   auto& solver = out.solver;
@@ -72,7 +73,13 @@ inline void read_solver_table(CaseTable const& root, MonodomainCase& out, CaseSo
   read_key(table, "tolerance", solver.tolerance);
   read_key(table, "max_iterations", solver.max_iterations);
   read_key(table, "stability_check_steps", solver.stability_check_steps);
-  if (table.has("rank_shares")) solver.rank_shares = table.numbers("rank_shares");
+  if (table.is_text("rank_shares")) {
+    table.choice("rank_shares", std::array{"auto"});
+    solver.measures_rank_shares = true;
+  } else if (table.has("rank_shares")) {
+    solver.rank_shares = table.numbers("rank_shares");
+  }
+  read_key(table, "solves_in_float", solver.solves_in_float);
   solver.single_precision = table.choice("precision", std::array{"double", "float", "single"}) != 0;
   if (table.has("cell_method")) {
     solver.cell_method = static_cast<CellMethod>(table.choice("cell_method", cell_method_names));

@@ -12,6 +12,7 @@
 #include "kordis/cases/monodomain/detail/estimate.hpp"
 #include "kordis/cases/monodomain/detail/grid_domain.hpp"
 #include "kordis/cases/monodomain/detail/prepace.hpp"
+#include "kordis/cases/monodomain/detail/rank_shares.hpp"
 #include "kordis/cases/monodomain/detail/setup.hpp"
 #include "kordis/cases/monodomain/detail/tet_domain.hpp"
 #include "kordis/cases/monodomain/detail/time_loop.hpp"
@@ -88,6 +89,12 @@ class MonodomainRun {
   }
 
   void set_up() {
+    if (settings().measures_rank_shares) {
+      plan_.rank_shares = measure_rank_shares(exec_, comm_, plan_, setup_.cells().front());
+      summary()["rank_shares"] = plan_.rank_shares;
+      if (comm_.size() > 1)
+        reporter_.note("the ranks' measured shares are " + join(plan_.rank_shares));
+    }
     if (plan_.is_on_grid()) {
       with_context(plan_.mesh_name(), [&] { grid_nodes(plan_.box()); });
       require_memory_for_cells(
@@ -131,8 +138,9 @@ class MonodomainRun {
     double least = setup_.cells().front().model.info().bytes_per_cell;
     for (auto const& cells : setup_.cells())
       least = std::min(least, cells.model.info().bytes_per_cell);
-    require_memory_for(exec_, comm_, plan_, size, least / (settings().single_precision ? 2 : 1),
-                       domain_ != nullptr);
+    checked_bytes_ =
+        require_memory_for(exec_, comm_, plan_, size, least / (settings().single_precision ? 2 : 1),
+                           domain_ != nullptr);
   }
 
   void simulate() {
@@ -151,12 +159,18 @@ class MonodomainRun {
           seconds_["read"].template get<double>() + seconds_["setup"].template get<double>();
       summary()["estimate"] = estimate_run(exec_, plan_, *domain_, tissue, setup_seconds,
                                            free_device_bytes_, reporter_);
+      summary()["estimate"]["checked_bytes"] = checked_bytes_;
       return;
     }
 
     std::int64_t const first = tissue.steps();
-    bool const finished = loop.advance();
+    // So that all ranks' clocks start together.
+    all_reduce(comm_, first, Reduction::max);
+    seconds_["setup"] = seconds_["setup"].template get<double>() + clock_.lap();
+    LoopSeconds parts;
+    bool const finished = loop.advance(parts);
     double const seconds = clock_.lap();
+    seconds_.update(parts.finish(comm_));
     double const rate = summary()["cells"].template get<double>() *
                         static_cast<double>(tissue.steps() - first) / seconds;
     seconds_["time_loop"] = seconds;
@@ -181,6 +195,7 @@ class MonodomainRun {
   std::unique_ptr<RunStart> start_;  ///< on rank 0
   Path from_;
   bool resumes_ = false;
+  double checked_bytes_ = 0;
   cases::Summary seconds_;
   Stopwatch clock_;
   double free_device_bytes_ = device_info(exec_).free_bytes;  ///< before the set-up

@@ -197,8 +197,8 @@ class TetDomain final : public TissueDomain<Exec> {
     for (std::size_t e = 0; e < conduction_.size(); ++e) {
       if (conduction_[e] != no_tissue) kept.push_back(static_cast<std::int32_t>(e));
     }
-    auto& living = living_.emplace(share_anew(
-        given_.share, kept, {effort(), plan_.given.solver.rank_shares, /*balances_tets=*/true}));
+    auto& living = living_.emplace(
+        share_anew(given_.share, kept, {effort(), plan_.rank_shares, /*balances_tets=*/true}));
     mesh_ = views_of(exec_, living.local.mesh);
     partition_ = living.partition();
     this->labels_.for_each([&](auto& labels) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kordis/cases/monodomain/detail/checkpoint.hpp"
+#include "kordis/cases/monodomain/detail/loop_seconds.hpp"
 #include "kordis/cases/monodomain/detail/outputs.hpp"
 #include "kordis/cases/monodomain/detail/pacing.hpp"
 #include "kordis/cases/monodomain/detail/run_start.hpp"
@@ -68,7 +69,7 @@ class TissueRun {
   }
 
   /// Returns false if it was asked to stop.
-  bool advance() {
+  bool advance(LoopSeconds& seconds) {
     std::int64_t const first = tissue_.steps();
     std::int64_t const last = plan_.last_step();
     std::int64_t at_once = 1;
@@ -92,10 +93,11 @@ class TissueRun {
       if (auto const set = set_times_ms_.upper_bound(step); set != set_times_ms_.end())
         next = std::min(next, set->first);
       Stopwatch const clock;
-      tissue_.visit([&](auto& one) { one.advance(exec_, next - step); });
+      seconds.advance(exec_, tissue_, next - step);
       double agreed[] = {options_.should_stop && options_.should_stop() ? 1.0 : 0.0,
                          clock.seconds() / static_cast<double>(next - step)};
       comm_.transport().all_reduce(agreed, 2, Reduction::max);
+      if (comm_.size() > 1) seconds.note_wait();
       is_asked_to_stop = is_asked_to_stop || agreed[0] > 0;
       // Few enough steps to answer a signal soon, and for no cell to have two upstrokes in them.
       constexpr double most_seconds = 0.2;

@@ -118,7 +118,7 @@ inline void read_tissue_together(Communicator const& comm, CasePlan const& plan,
 inline TissueMesh load_tissue_mesh(Communicator const& comm, CasePlan const& plan,
                                    Partitioning effort, cases::Reporter const& reporter) {
   auto const& given = plan.given.mesh;
-  io::ShareOptions const options{effort, plan.given.solver.rank_shares,
+  io::ShareOptions const options{effort, plan.rank_shares,
                                  /*balances_tets=*/given.refine > 0};
   TissueMesh tissue;
   if (!given.file.empty() && !given.weld && is_read_together(comm, given.file)) {

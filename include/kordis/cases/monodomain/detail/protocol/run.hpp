@@ -83,7 +83,9 @@ class ProtocolRun {
   void form_groups() {
     auto const sites = static_cast<int>(sites_.size());
     groups_ = std::min(protocol_.groups > 0 ? protocol_.groups : sites, comm_.size());
-    if (plan_.given.mesh.data || !plan_.given.solver.rank_shares.empty()) groups_ = 1;
+    auto const& solver = plan_.given.solver;
+    if (plan_.given.mesh.data || !solver.rank_shares.empty() || solver.measures_rank_shares)
+      groups_ = 1;
     group_ = static_cast<int>(std::int64_t{comm_.rank()} * groups_ / comm_.size());
     team_ = Communicator(comm_.transport().split(group_));
     reporter_.note(text(sites, " site(s), on ", groups_, " group(s) of ranks"));
