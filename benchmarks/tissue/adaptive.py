@@ -52,7 +52,7 @@ def slab(scratch: Path) -> None:
 
 def ventricle(scratch: Path) -> None:
     heart, fibers = scratch / "heart.vtu", scratch / "fibers.vtu"
-    make = ["make", "biventricle", "--scale", "0.25", "--size", "0.34", "--quiet", "-o", heart]
+    make = ["make", "biventricle", "--scale", "0.25", "--size", "0.4", "--quiet", "-o", heart]
     subprocess.run([DRIVERS / "kordis-mesh", *make], check=True)
     subprocess.run([DRIVERS / "kordis-fibers", heart, "--quiet", "-o", fibers], check=True)
     settings = {
@@ -64,15 +64,18 @@ def ventricle(scratch: Path) -> None:
         "probes.endocardium": [5.5, 0, -6],
         "probes.epicardium": [7.5, 0, -6],
     }
-    _, one = compare("ecg.toml", scratch, settings)
-    compare_maps(scratch)
-    a, b = (
-        np.loadtxt(scratch / way / "ecg.csv", delimiter=",", skiprows=1)[:, 1:]
-        for way in ("fixed", "adaptive")
-    )
-    print(f"  ECG: within {np.max(np.abs(a - b) / np.abs(a).max(axis=0)):.2%} of each lead's peak")
-    two = run("ecg.toml", scratch / "two", ADAPTIVE | settings, ranks=2)
-    print(f"  two ranks: {one['seconds']['time_loop'] / two['seconds']['time_loop']:.2f} times one")
+    # Those of Niederer's conductivities, and those of the example.
+    for velocities in ([0.6, 0.25], [0.7, 0.55]):
+        settings["tissue.velocity_mm_per_ms"] = velocities
+        _, one = compare("ecg.toml", scratch, settings)
+        compare_maps(scratch)
+        a, b = (
+            np.loadtxt(scratch / way / "ecg.csv", delimiter=",", skiprows=1)[:, 1:]
+            for way in ("fixed", "adaptive")
+        )
+        print(f"  ECG: within {np.max(np.abs(a - b) / np.abs(a).max(axis=0)):.2%} of a lead's peak")
+        two = run("ecg.toml", scratch / "two", ADAPTIVE | settings, ranks=2)
+        print(f"  two ranks: {one['seconds']['time_loop'] / two['seconds']['time_loop']:.2f} times")
 
 
 def reentry(scratch: Path) -> None:
@@ -95,9 +98,10 @@ def mass(scratch: Path) -> None:
         for spacing, kind, way in [
             (0.2, "lumped", FIXED),
             (0.2, "corrected", FIXED),
-            (0.125, "corrected", ADAPTIVE),
+            (0.15, "corrected", ADAPTIVE),
             (0.1, "corrected", ADAPTIVE),
             (0.1, "lumped", FIXED),
+            (0.075, "lumped", FIXED),
             (0.0625, "lumped", FIXED),
         ]
     }

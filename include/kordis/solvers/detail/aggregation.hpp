@@ -16,9 +16,10 @@ struct Aggregates {
 };
 
 /// Each thread takes a run of rows. A row whose neighbours are all free becomes a root with them,
-/// and the rest then join the aggregate to which they are coupled most.
+/// and the rest then join the aggregate to which they are coupled most. The result has room for the
+/// ghosts, up to `columns`.
 template <class Exec>
-Aggregates<Exec> aggregate(Exec const& exec, CsrMatrix<Exec> const& a) {
+Aggregates<Exec> aggregate(Exec const& exec, CsrMatrix<Exec> const& a, std::int64_t columns) {
   std::int64_t const rows = a.rows();
   std::int64_t const run = runs_on_host<Exec> ? rows + 1 : 4096;
   auto const root = uninitialized<Array<std::int32_t, Exec>>(exec, "kordis::solvers::roots", rows);
@@ -45,7 +46,7 @@ Aggregates<Exec> aggregate(Exec const& exec, CsrMatrix<Exec> const& a) {
       });
   std::int64_t const count = counts_to_offsets(exec, number);
   auto const of_row =
-      uninitialized<Array<std::int32_t, Exec>>(exec, "kordis::solvers::aggregates", rows);
+      uninitialized<Array<std::int32_t, Exec>>(exec, "kordis::solvers::aggregates", columns);
   Kokkos::parallel_for(
       "kordis::solvers::join_aggregates", range(exec, rows), KOKKOS_LAMBDA(std::int64_t i) {
         std::int32_t chosen = root(i);
@@ -69,16 +70,15 @@ struct Interpolation {
 };
 
 /// One Jacobi sweep of weight `damping` over the aggregates' indicators. Each row keeps its largest
-/// weights, and their sum. A coupling to another rank counts for the row's own aggregate, so the
-/// transfers need no messages. The result has room for the ghosts, up to `columns`.
+/// weights, and their sum. `aggregate_of` has an entry for each column, and the result has room for
+/// as many rows.
 template <class Exec>
 Array<Interpolation, Exec> smoothed_prolongation(Exec const& exec, CsrMatrix<Exec> const& a,
-                                                 std::int64_t columns,
                                                  Array<std::int32_t, Exec> const& aggregate_of,
                                                  double damping) {
   std::int64_t const rows = a.rows();
-  auto const out =
-      uninitialized<Array<Interpolation, Exec>>(exec, "kordis::solvers::prolongation", columns);
+  auto const out = uninitialized<Array<Interpolation, Exec>>(exec, "kordis::solvers::prolongation",
+                                                             length(aggregate_of));
   Kokkos::parallel_for(
       "kordis::solvers::smooth_aggregates", range(exec, rows), KOKKOS_LAMBDA(std::int64_t i) {
         constexpr int room = 16;
@@ -87,7 +87,7 @@ Array<Interpolation, Exec> smoothed_prolongation(Exec const& exec, CsrMatrix<Exe
         int count = 1;
         double const step = damping / diagonal_entry(a, i);
         for (auto j = a.offsets(i); j < a.offsets(i + 1); ++j) {
-          auto const other = a.columns(j) < rows ? aggregate_of(a.columns(j)) : from[0];
+          auto const other = aggregate_of(a.columns(j));
           int place = 0;
           while (place < count && from[place] != other) ++place;
           if (place == room) place = 0;

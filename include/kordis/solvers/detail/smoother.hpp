@@ -32,7 +32,8 @@ class ChebyshevSmoother {
         rhs_(zeros<Floats>(exec, "kordis::solvers::smoother_rhs", rows.rows())),
         guess_(zeros<Floats>(exec, "kordis::solvers::smoother_guess", rows.columns())),
         spare_(zeros<Floats>(exec, "kordis::solvers::smoother_guess", rows.columns())),
-        largest_eigenvalue_(power_method(exec, rows.first_global_row)) {}
+        largest_eigenvalue_(power_method(exec, rows.first_global_row)),
+        damping_(find_damping(exec)) {}
 
   /// Of the matrix with its rows divided by the diagonal; an estimate from below.
   double largest_eigenvalue() const { return largest_eigenvalue_; }
@@ -42,12 +43,13 @@ class ChebyshevSmoother {
     auto const diagonal = diagonal_;
     auto const b = rhs_;
     auto const x = guess_;
+    auto const damping = damping_;
     float const first = weight(0);
     double const scale = scale_ = magnitude(exec, rhs);
     Kokkos::parallel_for(
         "kordis::solvers::first_sweep", range(exec, length(b)), KOKKOS_LAMBDA(std::int64_t i) {
           b(i) = static_cast<float>(rhs(i) / (scale * diagonal(i)));
-          x(i) = first * b(i);
+          x(i) = first * damping(i) * b(i);
         });
     for (int k = 1; k < degree_; ++k) sweep(exec, weight(k));
     each_residual(
@@ -64,10 +66,11 @@ class ChebyshevSmoother {
         KOKKOS_LAMBDA(std::int64_t i) { x(i) += static_cast<float>(correction(i)); });
     for (int k = degree_ - 1; k > 0; --k) sweep(exec, weight(k));
     float const last = weight(0);
+    auto const damping = damping_;
     double const scale = scale_;
     each_residual(
         exec, KOKKOS_LAMBDA(std::int64_t i, float old, float left) {
-          solution(i) = scale * (old + last * left);
+          solution(i) = scale * (old + last * damping(i) * left);
         });
   }
 
@@ -110,10 +113,12 @@ class ChebyshevSmoother {
   }
 
   void sweep(Exec const& exec, float step) {
+    auto const damping = damping_;
     auto const next = spare_;
     each_residual(
-        exec,
-        KOKKOS_LAMBDA(std::int64_t i, float old, float left) { next(i) = old + step * left; });
+        exec, KOKKOS_LAMBDA(std::int64_t i, float old, float left) {
+          next(i) = old + step * damping(i) * left;
+        });
     std::swap(guess_, spare_);
   }
 
@@ -133,6 +138,24 @@ class ChebyshevSmoother {
     return std::sqrt(square_norm(exec, guess_) / square_norm(exec, spare_));
   }
 
+  /// A few iterations miss an eigenvalue that belongs to a handful of rows, and the polynomial
+  /// would amplify its vector. So each row is slowed until Gershgorin's bound lies where it does
+  /// not.
+  Floats find_damping(Exec const& exec) const {
+    auto const couplings = couplings_;
+    auto const limit = static_cast<float>(high() + 0.9 * low());
+    auto const damping = uninitialized<Floats>(exec, "kordis::solvers::damping", couplings.rows);
+    Kokkos::parallel_for(
+        "kordis::solvers::find_damping", range(exec, couplings.rows),
+        KOKKOS_LAMBDA(std::int64_t i) {
+          float bound = 1;
+          couplings.for_each_entry(i,
+                                   [&](std::int64_t, float value) { bound += math::fabs(value); });
+          damping(i) = bound > limit ? limit / bound : 1;
+        });
+    return damping;
+  }
+
   /// Weighted by the diagonal, which makes the divided matrix symmetric.
   double square_norm(Exec const& exec, Floats const& x) const {
     auto const diagonal = diagonal_;
@@ -144,11 +167,12 @@ class ChebyshevSmoother {
   }
 
  private:
+  double high() const { return 1.1 * largest_eigenvalue_; }
+  double low() const { return largest_eigenvalue_ / eigenvalue_ratio; }
+
   float weight(int root) const {
-    double const high = 1.1 * largest_eigenvalue_;
-    double const low = largest_eigenvalue_ / eigenvalue_ratio;
-    return static_cast<float>(2 /
-                              (high + low + (high - low) * std::cos(pi * (root + 0.5) / degree_)));
+    return static_cast<float>(
+        2 / (high() + low() + (high() - low()) * std::cos(pi * (root + 0.5) / degree_)));
   }
 
   int degree_;
@@ -160,6 +184,7 @@ class ChebyshevSmoother {
   Floats guess_;
   Floats spare_;
   double largest_eigenvalue_;
+  Floats damping_;
   double scale_ = 1;
 };
 

@@ -21,9 +21,12 @@ inline Teuchos::ParameterList default_muelu_parameters(int smoother_degree) {
   list.set("coarse: type", "CHEBYSHEV");
   list.sublist("coarse: params").set("chebyshev: degree", 10);
   list.sublist("coarse: params").set("chebyshev: ratio eigenvalue", 100.0);
+  // A polynomial of that degree blows up just past its range, so the range must be sure.
+  list.sublist("coarse: params").set("chebyshev: eigenvalue max iterations", 100);
   list.set("smoother: type", "CHEBYSHEV");
   list.sublist("smoother: params").set("chebyshev: degree", smoother_degree);
   list.sublist("smoother: params").set("chebyshev: ratio eigenvalue", 7.0);
+  list.sublist("smoother: params").set("chebyshev: boost factor", 1.2);
   return list;
 }
 
