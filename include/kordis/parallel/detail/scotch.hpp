@@ -9,6 +9,7 @@
 // clang-format on
 
 #include <cmath>
+#include <string>
 #include <vector>
 
 #include "kordis/parallel/detail/group_graph.hpp"
@@ -33,6 +34,19 @@ class ScotchObject {
  private:
   Object object_{};
 };
+
+/// Multilevel bisection, refined by Fiduccia and Mattheyses' method. Scotch's own strategies also
+/// refine by diffusion, after which one of two ranks had 27% more than the other.
+inline std::string scotch_strategy() {
+  std::string const refine = "f{bal=0.005}";
+  auto const in_band = [](std::string const& how) {
+    return "asc=b{width=3,bnd=" + how + ",org=" + how + "}";
+  };
+  auto const gathered = [](std::string const& how) { return "q{strat=" + how + "}"; };
+  std::string const alone = "m{vert=80,low=h{pass=10}" + refine + "," + in_band(refine) + "}";
+  return "r{bal=0.005,seq=r{bal=0.005,sep=" + alone + "},sep=m{vert=10000,low=" + gathered(alone) +
+         ",seq=" + gathered(alone) + "," + in_band(gathered(refine)) + "}}";
+}
 
 /// Collective. Parts with these shares of the weight, which sum to 1, and few links between them.
 /// The same graph on the same ranks gives the same parts, so a run resumes bit for bit.
@@ -83,9 +97,7 @@ inline std::vector<int> scotch_parts(GroupGraph const& graph, std::vector<double
                              strengths.data()));
   require(SCOTCH_contextBindDgraph(context.get(), given.get(), bound.get()));
   require(SCOTCH_archCmpltw(target.get(), count, sizes.data()));
-  // The slowest rank sets the pace: balance to 0.5%.
-  require(
-      SCOTCH_stratDgraphMapBuild(strategy.get(), SCOTCH_STRATBALANCE, comm.size(), count, 0.005));
+  require(SCOTCH_stratDgraphMap(strategy.get(), scotch_strategy().c_str()));
   std::vector<SCOTCH_Num> parts(groups + 1);
   require(SCOTCH_dgraphMap(bound.get(), target.get(), strategy.get(), parts.data()));
   return {parts.begin(), parts.end() - 1};
