@@ -189,5 +189,5 @@ TEST_CASE("A cell that is larger than the memory is refused with its size", "[ca
     WARN("this machine can hold the largest cell");
     return;
   }
-  Shell().fail(command("healthy") + lattice(2000, 1000, 1000), 2, "needs 384 GB of memory");
+  Shell().fail(command("healthy") + lattice(2000, 1000, 1000), 2, "needs 576 GB of memory");
 }

@@ -116,3 +116,22 @@ TEST_CASE("Another build does the main job alike, and takes over its checkpoints
               numbers_in(shell / run / table), 0.01);
   }
 }
+
+TEST_CASE("Ranks of two builds share one run", "[other-build]") {
+  char const* const folder = std::getenv("KORDIS_TEST_OTHER_BUILD");
+  REQUIRE(folder != nullptr);
+  Shell const shell;
+  std::string const run = "kordis-monodomain " + example_case("niederer.toml") +
+                          " -o out --set mesh.spacing_mm=0.5 --set solver.end_ms=40"
+                          " --set solver.rank_shares=auto --summary summary.json";
+  REQUIRE(shell.run(run).status == 0);
+  auto const alone = Json::read(shell / "summary.json");
+  auto const result =
+      shell.run(KORDIS_MPIEXEC " 1 " + run + " : -n 1 " + Shell::quoted(folder) + "/" + run);
+  INFO(result.err);
+  REQUIRE(result.status == 0);
+  auto const mixed = Json::read(shell / "summary.json");
+  CHECK(mixed["rank_shares"].size() == 2);
+  CHECK(mixed["activated_nodes"] == alone["activated_nodes"]);
+  CHECK(mixed["last_activation_ms"] == Near(alone["last_activation_ms"].number(), 1e-4));
+}

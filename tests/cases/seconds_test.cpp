@@ -63,7 +63,8 @@ TEST_CASE("Measured shares change no result, and a resume may measure them", "[d
 
 TEST_CASE("Crank-Nicolson solves in float as in double", "[drivers]") {
   Shell const shell;
-  std::string const run = slab + "mesh.spacing_mm=0.5 --set solver.end_ms=30 --set solver.diffusion=fem-cn";
+  std::string const run =
+      slab + "mesh.spacing_mm=0.5 --set solver.end_ms=30 --set solver.diffusion=fem-cn";
   auto const centre = [&](std::string const& settings, int ranks) {
     return shell.succeed(run + settings, ranks)["probes"]["P9"]["activation_ms"].number();
   };
@@ -76,4 +77,35 @@ TEST_CASE("Crank-Nicolson solves in float as in double", "[drivers]") {
   if (KORDIS_TRILINOS == 0) return;
   CHECK(centre(in_float + " --set solver.linear_solver=pcg-csr", 1) == Near(wide, 1e-4));
   shell.fail(run + in_float + " --set solver.linear_solver=muelu", 2, "only the solvers pcg");
+}
+
+TEST_CASE("The memory check is within a fifth of a run's peak", "[drivers][slow]") {
+  std::string const settings =
+      GENERATE("fem-explicit", "fem-explicit --set solver.mass=corrected", "fem-cn", "fd",
+               "fd --set solver.mass=corrected", "fv --set solver.stability_check_steps=0");
+  INFO(settings);
+  Shell const shell;
+  std::string const run = "kordis-monodomain " + example_case("niederer.toml") +
+                          " -o out --set solver.end_ms=0.1 --set solver.diffusion=" + settings +
+                          " --set mesh.spacing_mm=";
+  auto const peak_bytes = [&](char const* spacing) {
+    auto const result = shell.run(
+        "python3 -c 'import os, sys; child = os.spawnvp(os.P_NOWAIT, sys.argv[1], sys.argv[1:]); "
+        "print(os.wait4(child, 0)[2].ru_maxrss)' " +
+        run + spacing + " --quiet");
+    return 1024 * std::stod(result.out);
+  };
+  double const checked = shell.succeed(run + "0.1 --dry-run")["estimate"]["checked_bytes"].number();
+  CHECK(checked / (peak_bytes("0.1") - peak_bytes("1")) == Near(1, 0.2));
+}
+
+TEST_CASE("Multigrid needs no more iterations on several ranks", "[drivers]") {
+  if (KORDIS_TRILINOS == 0) return;
+  Shell const shell;
+  shell.succeed("kordis-mesh make biventricle --size 2 -o heart.vtu");
+  auto const iterations = [&](int ranks) {
+    auto const run = shell.succeed("kordis-fibers heart.vtu --refine 1 -o fibers.vtu", ranks);
+    return run["solves"]["psi_ab"]["iterations"].number();
+  };
+  CHECK(iterations(most_ranks) == Near(iterations(1), 1.5));
 }

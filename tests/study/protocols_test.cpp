@@ -1,5 +1,6 @@
 // Random pacing protocols on tissue whose verdict is known from its shape.
 
+#include <array>
 #include <random>
 
 #include "kordis/study/rhythm.hpp"
@@ -152,8 +153,8 @@ Pulse random_train(Dice& dice, Myocardium const& cells) {
   return pulse;
 }
 
-void check_plane_waves(int seed, Cells make, int dimensions) {
-  INFO("seed " << seed << " in " << dimensions << "D");
+/// The rhythm midway, and at the end.
+std::array<Rhythm, 2> pace_plane_waves(int seed, Cells make, int dimensions) {
   Dice dice(seed);
   auto const cells = make(dice);
   double const length_mm = dice.between(6, make == ionic || dimensions > 1 ? 14 : 45);
@@ -165,13 +166,19 @@ void check_plane_waves(int seed, Cells make, int dimensions) {
     double const from_mm = dice.below(2) * dice.between(0, length_mm - width_mm);
     slab.pace(Box{{from_mm, 0, 0}, {from_mm + width_mm, 9, 9}}, random_train(dice, cells));
   }
-  // A run that is cut short must not be called arrhythmic either.
   slab.run_for(dice.between(0.3, 1) * slab.pacing_end_ms());
-  CHECK_FALSE(slab.rhythm().first_unpaced);
+  auto const midway = slab.rhythm();
   REQUIRE(slab.settles(3000));
-  auto const rhythm = slab.rhythm();
-  CHECK_FALSE(rhythm.verdict.outlasts_pacing);
-  CHECK_FALSE(rhythm.first_unpaced);
+  return {midway, slab.rhythm()};
+}
+
+void check_plane_waves(int seed, Cells make, int dimensions) {
+  INFO("seed " << seed << " in " << dimensions << "D");
+  // A run that is cut short must not be called arrhythmic either.
+  for (auto const& rhythm : pace_plane_waves(seed, make, dimensions)) {
+    CHECK_FALSE(rhythm.verdict.outlasts_pacing);
+    CHECK_FALSE(rhythm.first_unpaced);
+  }
 }
 
 Sphere around(Strand const& ring, double along_mm, double radius_mm) {
@@ -293,8 +300,21 @@ TEST_CASE("Every spiral is called arrhythmic", "[study][protocols]") {
   for (int seed = 0; seed < 4; ++seed) check_cheap_spiral(seed);
 }
 
-TEST_CASE("None of many more cables and slabs is called arrhythmic", "[study][slow]") {
-  for (int seed = 1000; seed < 3000; ++seed) check_plane_waves(seed, two_variables, 1);
+// The limit that docs/verdict.md states: two electrodes whose waves are concealed for several
+// beats.
+constexpr int misjudged_seed = 1601;
+
+TEST_CASE("The one cable that is misjudged says that it lost a wave", "[study][protocols]") {
+  auto const rhythm = pace_plane_waves(misjudged_seed, two_variables, 1)[1];
+  // Rounding decides whether it happens.
+  if (rhythm.first_unpaced) CHECK(rhythm.first_unpaced->cause == BeatCause::concealed);
+  CHECK_FALSE(rhythm.verdict.sustained);
+}
+
+TEST_CASE("No other of many more cables and slabs is called arrhythmic", "[study][slow]") {
+  for (int seed = 1000; seed < 3000; ++seed) {
+    if (seed != misjudged_seed) check_plane_waves(seed, two_variables, 1);
+  }
   for (int seed = 3000; seed < 3100; ++seed) check_plane_waves(seed, two_variables, 2 + seed % 2);
   for (int seed = 1000; seed < 1100; ++seed) check_plane_waves(seed, ionic, seed % 25 == 0 ? 2 : 1);
 }
