@@ -151,7 +151,8 @@ def rocha(study: Study) -> Iterator[str]:
     yield table(["Rocha et al., Table 3: cells, s", cpu, gpu, here], cells)
     header = ["Table 4: diffusion, s", cpu, f"{gpu}, CSR", "ELLPACK", f"{here}, CSR", "ELLPACK"]
     yield table(header, diffusion)
-    yield f"Ours are for 500 ms at 0.01 ms, from {end_ms} ms. The paper's tp06 takes 0.001 ms.\n"
+    yield f"Ours are for 500 ms, scaled from {end_ms} ms.\n"
+    yield "The step is 0.01 ms for lr91. For tp06 it is 0.02 ms here, and 0.001 ms in the paper.\n"
 
 
 def yurtoglu(study: Study) -> Iterator[str]:

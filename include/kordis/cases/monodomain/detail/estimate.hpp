@@ -120,7 +120,7 @@ cases::Summary estimate_run(Exec const& exec, CasePlan const& plan,
       reporter.note(text("  and ", in_bytes(each), " on each device"));
     }
     reporter.note(
-        text("disk: up to ", in_bytes(disk), "; a checkpoint is ", in_bytes(checkpoint_bytes)));
+        text("disk: about ", in_bytes(disk), "; a checkpoint is ", in_bytes(checkpoint_bytes)));
     reporter.note(text("time: ", in_time(setup_seconds), " to set up, and about ", in_time(seconds),
                        " for ", span_ms, " ms on ", comm.size(), " rank(s)",
                        plan.stepping.adaptive
