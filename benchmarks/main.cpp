@@ -23,7 +23,8 @@ int main(int argc, char** argv) {
   add_study_benchmarks();
   add_tissue_benchmarks();
   // These take minutes, and so run only by name.
-  if (benchmark::GetBenchmarkFilter().find("yurtoglu") != std::string::npos) add_yurtoglu_benchmarks();
+  if (benchmark::GetBenchmarkFilter().find("yurtoglu") != std::string::npos)
+    add_yurtoglu_benchmarks();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
 }
