@@ -45,7 +45,7 @@ function(kordis_add_driver name)
   endif()
 endfunction()
 
-kordis_add_driver(mesh)
+kordis_add_driver(mesh kordis_compiled_image_files)
 kordis_add_driver(measure kordis_compiled_image_files)
 kordis_add_driver(potential kordis_compiled_image_files kordis_matrix_free_solvers)
 kordis_add_driver(fibers kordis_solvers)

@@ -1,13 +1,18 @@
 #include "driver.hpp"
+#include "image_options.hpp"
+#include "kordis/cases/mesh/from_image.hpp"
 #include "kordis/cases/mesh/job.hpp"
 
 int main(int argc, char** argv) {
   kordis::cases::MeshJob job;
+  kordis::cases::ImageMeshJob scan;
+  bool meshes_a_scan = false;
   int times = 1;
   driver::Program program;
   program.name = "kordis-mesh";
   program.purpose =
-      "Inspect, convert, refine or make tetrahedral meshes. Reads Gmsh (.msh), VTK (.vtu, .vtk), "
+      "Inspect, convert, refine or make tetrahedral meshes, also from scans. Reads Gmsh (.msh), "
+      "VTK (.vtu, .vtk), "
       "openCARP (.pts, .elem) and TetGen (.node, .ele); writes .vtu, .msh and openCARP.";
   program.example = "kordis-mesh make biventricle --size 1.5 -o heart.msh";
   program.uses_all_ranks = false;
@@ -48,9 +53,27 @@ int main(int argc, char** argv) {
         ->allow_extra_args(false)
         ->type_name("X Y Z");
     make->add_option("-o,--output", job.output, "The mesh to write")->required();
+
+    auto* image = app.add_subcommand("from-image", "Mesh the labels of a segmentation");
+    image->callback([&] { meshes_a_scan = true; });
+    image->add_option("image", scan.image, "NIfTI or NRRD")->required();
+    image->add_option("--labels", scan.meshing.labels, "The walls, which become the tets' tags")
+        ->required()
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("N,N");
+    image
+        ->add_option("--lv-cavity", scan.meshing.lv_cavity,
+                     "The left ventricle's blood, to name the surfaces")
+        ->type_name("N");
+    image->add_option("--rv-cavity", scan.meshing.rv_cavity, "The right one's")->type_name("N");
+    image->add_option("--size", scan.meshing.size_mm, "Edge length in mm")->capture_default_str();
+    driver::add_affine_option(*image, scan.affine);
+    image->add_option("-o,--output", scan.output, "The mesh to write")->required();
   };
-  program.files = [&] { return files_of(job); };
+  program.files = [&] { return meshes_a_scan ? files_of(scan) : files_of(job); };
   program.run = [&](driver::Context const& context) {
+    if (meshes_a_scan) return kordis::cases::run_image_mesh(scan, context.reporter);
     return kordis::cases::run_mesh(job, context.reporter);
   };
   return driver::main(argc, argv, program);

@@ -22,9 +22,10 @@ namespace kordis::detail {
 using LevelSet = std::function<double(Vec3<double> const&)>;
 
 /// The nearby point of the surface. One in the plane z = 0 stays in it, as the body is even in z.
-inline Vec3<double> onto_surface(LevelSet const& level, Vec3<double> p, double spacing) {
+inline Vec3<double> onto_surface(LevelSet const& level, Vec3<double> p, double spacing,
+                                 int most_iterations = 20) {
   double const h = 1e-5 * spacing;
-  for (int iteration = 0; iteration < 20; ++iteration) {
+  for (int iteration = 0; iteration < most_iterations; ++iteration) {
     double const value = level(p);
     if (std::abs(value) < 1e-11 * spacing) break;
     auto const slope = [&](Vec3<double> const& d) {
@@ -40,8 +41,9 @@ inline Vec3<double> onto_surface(LevelSet const& level, Vec3<double> p, double s
 class Stuffing {
  public:
   /// `box` holds the body; its top is taken to be z = 0. `spacing` is the side of a cube.
-  Stuffing(LevelSet level, Bounds const& box, double spacing)
-      : level_(std::move(level)), spacing_(spacing) {
+  /// `distance` is for a `level` that is too shallow in thin walls.
+  Stuffing(LevelSet level, Bounds const& box, double spacing, LevelSet const& distance = {})
+      : level_(std::move(level)), distance_(distance ? distance : level_), spacing_(spacing) {
     build_lattice(box);
     EdgeTable const edges(mesh_.points.size(), mesh_.tets);
     move_near_points(edges);
@@ -160,7 +162,7 @@ class Stuffing {
   // the wall, and its centroid lies well inside.
   bool spans_wall(Tet const& tet) const {
     return std::all_of(tet.begin(), tet.end(), [&](std::int32_t v) { return values_[v] == 0; }) &&
-           level_(centroid(mesh_.points, tet)) < -0.1 * spacing_;
+           distance_(centroid(mesh_.points, tet)) < -0.1 * spacing_;
   }
 
   void clip(EdgeTable const& edges) {
@@ -213,6 +215,7 @@ class Stuffing {
   }
 
   LevelSet level_;
+  LevelSet distance_;
   double spacing_;
   Cube cubes_{};
   TetMesh mesh_;

@@ -1,0 +1,1 @@
+#include "kordis/meshing/detail/from_image_definitions.hpp"
