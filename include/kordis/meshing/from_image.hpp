@@ -39,7 +39,7 @@ struct LabelMesh {
   /// Pieces with under a hundredth of the largest one's volume, which were left out. This list and
   /// the next two begin with the largest.
   std::vector<Place> specks;
-  std::vector<Place> thin_walls;  ///< under 1.35 edges or 1.9 voxels, and thickened to that
+  std::vector<Place> thin_walls;  ///< under 1.2 edges or 1.7 voxels, and so thickened
   std::vector<Place> holes;       ///< where a cavity is open, away from its base
 };
 

@@ -11,6 +11,9 @@
 
 namespace kordis::detail {
 
+// Their definitions may have come first.
+// NOLINTBEGIN(readability-redundant-declaration)
+
 /// `faces` are as `boundary_faces` gives them.
 KORDIS_ONCE SurfaceCheck check_surfaces_on(TetMesh const& mesh, std::vector<Triangle> faces,
                                            SurfaceTags const& tags,
@@ -22,5 +25,7 @@ KORDIS_ONCE std::vector<std::int64_t> rows_for_helix(std::int64_t rows);
 KORDIS_ONCE HelixCheck check_helix_at(std::vector<Point> const& points, WallGeometry const& wall,
                                       std::vector<PlacedFiber> const& fibers,
                                       FiberOptions const& options);
+
+// NOLINTEND(readability-redundant-declaration)
 
 }  // namespace kordis::detail

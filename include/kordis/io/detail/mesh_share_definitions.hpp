@@ -27,7 +27,7 @@ inline bool is_skipped(io::ShareOptions const& options, std::string const& name)
 }
 
 /// Collective. Gives the share its points, tets and most of its numbering.
-inline void spread(Slabs const& slabs, std::vector<Point> const& points, TetSource tets,
+inline void spread(Slabs const& slabs, std::vector<Point> const& points, NumberedTets tets,
                    io::ShareOptions const& options, io::MeshShare& share) {
   auto parts = normalized_shares(options.rank_shares, slabs.comm().size());
   if (options.effort == Partitioning::scattered)

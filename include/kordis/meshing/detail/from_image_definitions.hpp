@@ -125,7 +125,7 @@ KORDIS_ONCE LabelMesh mesh_labels(VoxelGrid const& grid, std::array<int, 3> cons
   out.specks = drop_specks(block);
   {
     // Stuffing moves points onto both sides of a wall, so that must be thicker than an edge.
-    WallField const field(block, std::max(1.25 * spacing, 1.9 * block.shape.longest_spacing()));
+    WallField const field(block, std::max(1.1 * spacing, 1.7 * block.shape.longest_spacing()));
     out.thin_walls = field.thin_walls();
     out.mesh = stuff_walls(block, field, spacing);
   }

@@ -148,6 +148,7 @@ inline std::vector<LabelMesh::Place> drop_specks(LabelBlock& block) {
 struct SliceOutlines {
   std::vector<double> labelled;
   std::vector<double> lined;  ///< what is labelled, and no wall
+  std::vector<double> mouth;  ///< where a cavity meets the background
   std::map<std::uint8_t, std::vector<double>> of_material;
 
   SliceOutlines(LabelBlock const& block, int k) {
@@ -157,6 +158,12 @@ struct SliceOutlines {
     };
     labelled = outline([](auto m) { return m != Material::background; });
     lined = outline([](auto m) { return m != Material::background && m < Material::first_wall; });
+    mouth = signed_distances(block.shape, [&](std::int64_t at) {
+      if (slice[at] != Material::lv_cavity && slice[at] != Material::rv_cavity) return false;
+      auto const row = block.shape.stride(1);
+      return std::min({slice[at - 1], slice[at + 1], slice[at - row], slice[at + row]}) ==
+             Material::background;
+    });
     for (auto const material : std::set(slice, slice + block.shape.stride(2))) {
       if (material != Material::background)
         of_material[material] = outline([&](auto m) { return m == material; });
@@ -173,7 +180,11 @@ inline std::uint8_t material_between(SliceOutlines const& near, SliceOutlines co
     return a == HUGE_VAL || b == HUGE_VAL ? a : a + t * (b - a);
   };
   if (mixed(near.labelled[at], far.labelled[at]) >= 0) return Material::background;
-  bool const is_wall = mixed(near.lined[at], far.lined[at]) >= 0;
+  // Between a cavity and the background lies a wall, but not over its mouth.
+  bool const is_open =
+      std::min(near.lined[at], far.lined[at]) < 0 && near.labelled[at] * far.labelled[at] < 0 &&
+      std::min(near.mouth[at], far.mouth[at]) < std::abs(near.labelled[at] - far.labelled[at]);
+  bool const is_wall = !is_open && mixed(near.lined[at], far.lined[at]) >= 0;
   std::uint8_t nearest = Material::background;
   double least = HUGE_VAL;
   for (auto const& [material, distances] : near.of_material) {

@@ -89,23 +89,28 @@ class WallField {
   void thicken(BlockField const& mask, double least_mm) {
     double const deviation = std::max(least_mm / 2, 0.8 * shape_.longest_spacing());
     auto const blurred = gaussian_blur(shape_, mask, deviation);
-    auto const peaks = local_maxima(shape_, blurred, 1.5 * deviation);
+    auto const peaks = local_maxima(shape_, blurred, 0.5 * deviation);
     double const thin_peak = std::erf(least_mm / (std::sqrt(8.0) * deviation));
-    double const share = std::exp(-std::pow(least_mm / deviation, 2) / 8);
-    auto const is_thin = [&](std::int64_t at) { return peaks[at] > 0.02 && peaks[at] < thin_peak; };
-    for (std::int64_t at = 0; at < shape_.count(); ++at) {
-      if (!is_thin(at)) continue;
-      depth_[at] = std::max(depth_[at], static_cast<float>(edge_width * deviation *
-                                                           (blurred[at] / peaks[at] - share)));
-    }
-    // Any sharp rim is thin over a few tets.
-    double const least_volume = 4 * std::pow(least_mm, 3);
-    for (auto const& patch :
-         connected_voxels(shape_, [&](std::int64_t at) { return mask[at] > 0 && is_thin(at); })) {
+    auto const is_thin = [&](std::int64_t at) { return mask[at] > 0 && peaks[at] < thin_peak; };
+    BlockField thin_peaks(mask.size(), 0);
+    for (auto const& patch : connected_voxels(shape_, is_thin)) {
+      // Any sharp corner is thin over a tet or two.
       double const volume = static_cast<double>(patch.size()) * shape_.voxel_volume();
-      if (volume < least_volume) break;
+      if (volume < 2 * std::pow(least_mm, 3)) break;
       thin_walls_.push_back(
           {middle_of(patch, [&](std::int64_t at) { return shape_.position(at); }), volume});
+      for (auto const at : patch) thin_peaks[at] = peaks[at];
+    }
+    if (thin_walls_.empty()) return;
+    thin_peaks = local_maxima(shape_, thin_peaks, 1.5 * deviation);
+    // The peak is that of the thickest place nearby, so the rest needs some to spare.
+    constexpr double spare = 1.4;
+    double const share = std::exp(-std::pow(spare * least_mm / deviation, 2) / 8);
+    for (std::size_t at = 0; at < mask.size(); ++at) {
+      if (thin_peaks[at] == 0) continue;
+      auto const depth =
+          static_cast<float>(edge_width * deviation * (blurred[at] / thin_peaks[at] - share));
+      depth_[at] = std::max(depth_[at], depth);
     }
   }
 

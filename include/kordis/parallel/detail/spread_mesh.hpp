@@ -25,7 +25,7 @@ struct NumberedTet {
 };
 
 /// The tets that a rank begins with, which may be any. `get` is collective.
-struct TetSource {
+struct NumberedTets {
   std::size_t count;
   std::function<std::vector<NumberedTet>(std::size_t first, std::size_t last)> get;
 };
@@ -64,7 +64,7 @@ class LocalNumbers {
 class MeshSpreader {
  public:
   /// `points` are this rank's slab.
-  MeshSpreader(Slabs slabs, std::vector<Point> const& points, TetSource tets)
+  MeshSpreader(Slabs slabs, std::vector<Point> const& points, NumberedTets tets)
       : slabs_(std::move(slabs)),
         comm_(slabs_.comm()),
         points_(points),
@@ -216,7 +216,7 @@ class MeshSpreader {
   Slabs slabs_;
   Communicator comm_;
   std::vector<Point> const& points_;
-  TetSource source_;
+  NumberedTets source_;
   Ids places_;  ///< of the slab's points on the curve; then those times the ranks, plus the owner
 };
 
