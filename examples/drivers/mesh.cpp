@@ -2,11 +2,14 @@
 #include "image_options.hpp"
 #include "kordis/cases/mesh/from_image.hpp"
 #include "kordis/cases/mesh/job.hpp"
+#include "kordis/cases/mesh/sample.hpp"
 
 int main(int argc, char** argv) {
   kordis::cases::MeshJob job;
   kordis::cases::ImageMeshJob scan;
   bool meshes_a_scan = false;
+  kordis::cases::SampleJob sampling;
+  bool samples = false;
   int times = 1;
   driver::Program program;
   program.name = "kordis-mesh";
@@ -70,9 +73,25 @@ int main(int argc, char** argv) {
     image->add_option("--size", scan.meshing.size_mm, "Edge length in mm")->capture_default_str();
     driver::add_affine_option(*image, scan.affine);
     image->add_option("-o,--output", scan.output, "The mesh to write")->required();
+
+    auto* sample = app.add_subcommand("sample", "Give a mesh the values of an image, as an array");
+    sample->callback([&] { samples = true; });
+    sample->add_option("mesh", sampling.mesh, "The mesh to read")->required();
+    sample->add_option("image", sampling.image, "NIfTI or NRRD")->required();
+    sample->add_option("--name", sampling.name, "The array's name")->required();
+    sample->add_flag("--nearest", sampling.is_labels, "Take the nearest voxel's label");
+    sample->add_option("--space", sampling.space, "The mesh's axes (default: the image's)")
+        ->type_name("RAS|LPS");
+    sample->add_option("--units", sampling.units, "The mesh's unit")->type_name("mm|um|cm|m");
+    driver::add_affine_option(*sample, sampling.affine);
+    sample->add_option("-o,--output", sampling.output, "The mesh to write")->required();
   };
-  program.files = [&] { return meshes_a_scan ? files_of(scan) : files_of(job); };
+  program.files = [&] {
+    if (samples) return files_of(sampling);
+    return meshes_a_scan ? files_of(scan) : files_of(job);
+  };
   program.run = [&](driver::Context const& context) {
+    if (samples) return kordis::cases::run_sample(sampling, context.reporter);
     if (meshes_a_scan) return kordis::cases::run_image_mesh(scan, context.reporter);
     return kordis::cases::run_mesh(job, context.reporter);
   };

@@ -180,3 +180,24 @@ TEST_CASE("A four-chamber scan goes to a mesh, fibers and a beat", "[data]") {
   auto const beat = shell.succeed("kordis-monodomain case.toml -o beat");
   CHECK(beat["activated_nodes"] == beat["points"]);
 }
+
+TEST_CASE("An image in either space is sampled onto the mesh of its twin", "[data]") {
+  Shell const shell;
+  auto const file = [](char const* name) {
+    return " " + Shell::quoted(reference_data(std::string("formats/") + name));
+  };
+  shell.succeed("kordis-mesh from-image" + file("nifti/lv_oblique.nii") +
+                " --labels 2 --size 1 -o lv.vtu");
+  std::string const sample = "kordis-mesh sample lv.vtu --name label --nearest";
+  shell.succeed(sample + file("nifti/lv_oblique.nii") + " -o ras.vtu");
+  shell.succeed(sample + file("nrrd/lv_gzip.nrrd") + " --space RAS -o lps.vtu");
+  auto const labels = load_mesh(shell / "ras.vtu").point_data.at("label").values;
+  auto differences = load_mesh(shell / "lps.vtu").point_data.at("label").values;
+  for (std::size_t v = 0; v < labels.size(); ++v) differences[v] -= labels[v];
+  CHECK(share_within(differences, 0) > 0.999);
+  CHECK(2 * std::count(labels.begin(), labels.end(), 2) > static_cast<std::int64_t>(labels.size()));
+  CHECK_THAT(shell.run(sample + file("nrrd/lv_gzip.nrrd") + " -o wrong.vtu").err,
+             Says("outside") && Says("--space"));
+  shell.fail("kordis-mesh sample ras.vtu --name label -o again.vtu" + file("nifti/lv_oblique.nii"),
+             2, "already has");
+}

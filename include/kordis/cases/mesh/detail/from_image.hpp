@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <map>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -10,6 +9,7 @@
 #include "kordis/cases/detail/mesh_input.hpp"
 #include "kordis/cases/detail/mesh_output.hpp"
 #include "kordis/cases/mesh/detail/report.hpp"
+#include "kordis/cases/mesh/detail/whole_volume.hpp"
 #include "kordis/cases/mesh/from_image.hpp"
 #include "kordis/core/detail/stopwatch.hpp"
 
@@ -67,19 +67,12 @@ inline Summary run_image_mesh(ImageMeshJob const& job, Reporter const& reporter)
   Stopwatch clock;
   auto const image = load_image(job.image, job.affine, "", reporter);
   ImageVolume const volume{image, job.image};
-  if (image.dimensions != 3 || image.frames > 1 || image.layers > 1)
-    throw InputError(job.image.string() + ": a mesh needs a 3D image of one frame and one layer");
   volume.require_finite();
   volume.labels();
   Summary seconds{{"read", clock.lap()}};
 
-  auto made = with_context(job.image.string(), [&] {
-    return volume.visit([&](auto const* first) {
-      using Voxel = std::remove_pointer_t<decltype(first)>;
-      Kokkos::View<Voxel***, Kokkos::LayoutLeft, Kokkos::HostSpace> const labels(
-          first, image.size[0], image.size[1], image.size[2]);
-      return kordis::mesh_labels(image.grid, labels, job.meshing);
-    });
+  auto made = with_whole_volume(image, job.image, [&](auto const& labels) {
+    return kordis::mesh_labels(image.grid, labels, job.meshing);
   });
   seconds["mesh"] = clock.lap();
   for (int const label : job.meshing.labels) {
