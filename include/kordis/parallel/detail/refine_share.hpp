@@ -20,22 +20,22 @@ struct AskedEdge {
   int holder;  ///< a rank with a tet on it, or -1 if it is asked for a surface
 };
 
-struct Midpoint {
+struct NumberedMidpoint {
   std::int64_t id;  ///< -1 if the edge is in no tet
   int owner;
 };
 
 /// Collective. Numbers the midpoints as `refine` does: after the old points, by their edges' ends.
-inline std::vector<Midpoint> number_midpoints(MeshNumbering& numbering,
-                                              std::vector<AskedEdge> const& edges) {
+inline std::vector<NumberedMidpoint> number_midpoints(MeshNumbering& numbering,
+                                                      std::vector<AskedEdge> const& edges) {
   auto const& comm = numbering.comm;
   auto const slabs = Slabs::even(comm, numbering.points);
   auto const home = [&](AskedEdge const& edge) { return slabs.rank_of(edge.low); };
-  return ask<Midpoint>(comm, edges, home, [&](std::vector<AskedEdge> const& all) {
+  return ask<NumberedMidpoint>(comm, edges, home, [&](std::vector<AskedEdge> const& all) {
     Buckets<std::size_t> by_low(slabs.size(), [&](auto const& put) {
       for (std::size_t k = 0; k < all.size(); ++k) put(all[k].low - slabs.first(), k);
     });
-    std::vector<Midpoint> found(all.size(), {-1, 0});
+    std::vector<NumberedMidpoint> found(all.size(), {-1, 0});
     std::int64_t count = 0;
     for (std::int64_t v = 0; v < slabs.size(); ++v) {
       auto [next, last] = by_low[v];
@@ -47,7 +47,7 @@ inline std::vector<Midpoint> number_midpoints(MeshNumbering& numbering,
         auto* const end = std::find_if(next, last, [&](auto k) { return all[k].high != high; });
         auto const holders = std::count_if(next, end, [&](auto k) { return all[k].holder >= 0; });
         if (holders > 0) {
-          Midpoint const midpoint{count++, all[next[high % holders]].holder};
+          NumberedMidpoint const midpoint{count++, all[next[high % holders]].holder};
           std::for_each(next, end, [&](auto k) { found[k] = midpoint; });
         }
         next = end;
@@ -61,7 +61,7 @@ inline std::vector<Midpoint> number_midpoints(MeshNumbering& numbering,
 }
 
 /// `next` has the midpoints of each triangle's three edges.
-inline void split_surfaces(MeshNumbering& numbering, Midpoint const* next) {
+inline void split_surfaces(MeshNumbering& numbering, NumberedMidpoint const* next) {
   for (auto& [tag, surface] : numbering.surfaces) {
     auto const coarse = std::exchange(surface.triangles, {});
     surface.triangles.reserve(4 * coarse.size());
