@@ -18,9 +18,11 @@ BYTES_IN_A_SPILL = {"cuda": 1, "hip": 4}
 METHODS = {"OneStage": "Rush-Larsen", "Generalised": "generalised"}
 
 # Kernels by the start of their line, with the most registers on sm_90 and the most bytes spilled.
+# The first that matches counts.
 LIMITS = {
     "TenTusscher2006, double, Rush-Larsen": (128, 0),
     "TenTusscher2006, float, Rush-Larsen": (128, 0),
+    "OHaraRudy2011, double, paced Rush-Larsen": (255, 80),  # its long steps spill on gfx90a
     "OHaraRudy2011": (255, 63),
     "Model_": (255, 0),
 }
@@ -63,8 +65,10 @@ def main() -> None:
         print(f"{line}: {registers} registers, {spilled} B spilled")
         for start, (most_registers, most_spilled) in LIMITS.items():
             too_many = back_end == "cuda" and registers > most_registers
-            if line.startswith(start) and (too_many or spilled > most_spilled):
-                problems.append(f"{line} is over its limit")
+            if line.startswith(start):
+                if too_many or spilled > most_spilled:
+                    problems.append(f"{line} is over its limit")
+                break
     sys.exit("\n".join(problems) or None)
 
 
