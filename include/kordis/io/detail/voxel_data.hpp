@@ -92,27 +92,27 @@ inline void read_voxels(ByteReader& file, VoxelType type, bool swap, io::Image& 
   request.was_met = request.choose && file.is_plain();
   Slices const slices = request.was_met ? request.choose(image) : Slices{0, slices_of(image)};
   visit_voxel_type(type, [&](auto stored, auto kept) {
-    using Stored = decltype(stored);
+    using OnDisk = decltype(stored);
     using Kept = decltype(kept);
-    std::size_t const count = promised_voxels(file, image, sizeof(Stored));
+    std::size_t const count = promised_voxels(file, image, sizeof(OnDisk));
     std::size_t const wanted = count / slices_of(image) * slices.count;
     require_memory(file.name() + ": the image that the header describes",
                    static_cast<double>(wanted * sizeof(Kept)), "Is the header right?");
     auto& voxels = image.voxels.emplace<std::vector<Kept>>();
     voxels.reserve(wanted);
-    std::vector<Stored> piece;
+    std::vector<OnDisk> piece;
     auto const read_more = [&](std::size_t more) {
       for (std::size_t const end = voxels.size() + more; voxels.size() < end;) {
         piece.resize(std::min<std::size_t>(1U << 15U, end - voxels.size()));
         auto* const bytes = reinterpret_cast<char*>(piece.data());
         std::size_t const arrived =
-            file.read(bytes, piece.size() * sizeof(Stored)) / sizeof(Stored);
+            file.read(bytes, piece.size() * sizeof(OnDisk)) / sizeof(OnDisk);
         if (arrived < piece.size()) {
           file.fail("the header promises ", count, " voxels, but the file holds ",
                     voxels.size() + arrived, "; it is truncated or damaged");
         }
         for (std::size_t i = 0; swap && i < piece.size(); ++i) {
-          piece[i] = from_bytes<Stored>(bytes + i * sizeof(Stored), true);
+          piece[i] = from_bytes<OnDisk>(bytes + i * sizeof(OnDisk), true);
         }
         voxels.insert(voxels.end(), piece.begin(), piece.end());
       }
@@ -120,10 +120,10 @@ inline void read_voxels(ByteReader& file, VoxelType type, bool swap, io::Image& 
     if (!request.was_met) return read_more(count);
     std::uint64_t const left = file.most_left();
     for_each_run(image, slices, [&](std::size_t first, std::size_t more) {
-      file.go_to(left - first * sizeof(Stored));
+      file.go_to(left - first * sizeof(OnDisk));
       read_more(more);
     });
-    file.go_to(left - count * sizeof(Stored));
+    file.go_to(left - count * sizeof(OnDisk));
   });
   if (file.has_more()) {
     image.notes.push_back(file.name() + ": there is more data than the header describes");
