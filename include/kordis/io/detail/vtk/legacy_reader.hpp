@@ -112,12 +112,12 @@ class LegacyVtkReader {
   std::vector<T> values(std::string const& type, std::size_t size) {
     std::vector<T> result;
     bool const is_known = visit_vtk_type(xml_type_of_legacy(type), [&](auto stored) {
-      using Stored = decltype(stored);
+      using OnDisk = decltype(stored);
       if (!in_.is_binary()) return;
       in_.rest_of_line();
       auto const bytes =
-          in_.bytes(in_.checked_count(size, sizeof(Stored), "values") * sizeof(Stored), "values");
-      result = values_from_bytes<T, Stored>(bytes, !host_is_big_endian(), [&](double value) {
+          in_.bytes(in_.checked_count(size, sizeof(OnDisk), "values") * sizeof(OnDisk), "values");
+      result = values_from_bytes<T, OnDisk>(bytes, !host_is_big_endian(), [&](double value) {
         in_.fail("the array that ends here holds ", value, ", which is out of range");
       });
     });

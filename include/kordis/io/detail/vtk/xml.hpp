@@ -53,9 +53,9 @@ class VtkXml {
     if (attribute(array, "format") == "ascii") return read_ascii<T>(array, count);
     std::vector<T> values;
     bool const is_known = visit_vtk_type(attribute(array, "type"), [&](auto stored) {
-      using Stored = decltype(stored);
-      values = values_from_bytes<T, Stored>(
-          read_bytes(array, count * sizeof(Stored)), swap_,
+      using OnDisk = decltype(stored);
+      values = values_from_bytes<T, OnDisk>(
+          read_bytes(array, count * sizeof(OnDisk)), swap_,
           [&](double value) { refuse(array, "holds ", value, ", which is out of range"); });
     });
     if (!is_known) refuse(array, "has the unsupported type ", excerpt(attribute(array, "type")));
