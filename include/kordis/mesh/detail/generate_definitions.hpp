@@ -34,8 +34,7 @@ inline TetMesh make_heart(HeartShape const& shape, double edge_mm, double scale)
                           " mm cannot resolve the thinnest wall; use ",
                           shape.thinnest_wall() * scale, " mm or less"));
   }
-  // Six of a lattice point's 14 edges are a cube's side, and eight are half its diagonal.
-  double const spacing = edge_mm / scale * 14 / (6 + 4 * std::sqrt(3.0));
+  double const spacing = lattice_spacing(edge_mm / scale);
   auto const box = HeartShape::bounds();
   auto const extent = vec(box.high) - vec(box.low);
   double const tets = 4 * extent.x * extent.y * extent.z / std::pow(spacing, 3);

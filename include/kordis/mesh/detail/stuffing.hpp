@@ -38,6 +38,12 @@ inline Vec3<double> onto_surface(LevelSet const& level, Vec3<double> p, double s
   return p;
 }
 
+/// The side of a cube that gives this mean edge. Six of a lattice point's 14 edges are a cube's
+/// side, and eight are half its diagonal.
+inline double lattice_spacing(double mean_edge) {
+  return mean_edge * 14 / (6 + 4 * std::sqrt(3.0));
+}
+
 class Stuffing {
  public:
   /// `box` holds the body; its top is taken to be z = 0. `spacing` is the side of a cube.

@@ -110,8 +110,7 @@ KORDIS_ONCE LabelMesh mesh_labels(VoxelGrid const& grid, std::array<int, 3> cons
   std::array spacings{image.spacing(0), image.spacing(1), image.spacing(2)};
   std::sort(spacings.begin(), spacings.end());
   auto const parts = static_cast<int>(std::lround(std::min(spacings[2] / spacings[1], 1000.0)));
-  // Six of a lattice point's 14 edges are a cube's side, and eight are half its diagonal.
-  double const spacing = options.size_mm * 14 / (6 + 4 * std::sqrt(3.0));
+  double const spacing = lattice_spacing(options.size_mm);
 
   LabelMesh out;
   std::map<std::int64_t, std::int64_t> counts;

@@ -70,7 +70,7 @@ class CoarseLevel {
     std::vector<std::int32_t> own(aggregates.count);
     std::iota(own.begin(), own.end(), 0);
     coarse_ = collect_rows(exec, galerkin_product(exec, fine.matrix), partition, own);
-    to_ghosts_.emplace(exec, halo.comm, halo.shared, halo.ghosts, 1);
+    to_ghosts_.emplace(owners_to_ghosts<double>(exec, halo));
     to_owners_.emplace(exec, halo.comm, halo.ghosts, halo.shared, 1);
     with_ghosts_ = uninitialized<Found>(exec, "kordis::solvers::coarse", numbers.count());
   }
