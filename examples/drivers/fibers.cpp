@@ -9,7 +9,8 @@ class AngleOptions {
  public:
   void add_to(CLI::App& app) {
     for (auto const& angle : angles) {
-      app.add_option(angle.option, all_.*angle.value, angle.meaning)->capture_default_str();
+      app.add_option(angle.option, given_[all][&angle - angles.data()], angle.meaning)
+          ->default_str(std::to_string(std::lround(kordis::WallAngles().*angle.value)));
     }
     for (std::size_t wall = 0; wall < walls.size(); ++wall) {
       for (std::size_t k = 0; k < angles.size(); ++k) {
@@ -20,8 +21,9 @@ class AngleOptions {
   }
 
   void apply_to(kordis::FiberOptions& options) const {
-    options.left = with_given(0, all_);
-    options.right = with_given(1, all_);
+    options.left = with_given(0, with_given(all, options.left));
+    options.right = with_given(1, with_given(all, options.right));
+    options.outflow = with_given(3, options.outflow);
     options.septum = with_given(2, kordis::FiberOptions{options.left, options.right}.septum);
   }
 
@@ -32,7 +34,8 @@ class AngleOptions {
     Member value;
     char const* meaning;
   };
-  static constexpr std::array walls{"-lv", "-rv", "-septum"};
+  static constexpr std::array walls{"-lv", "-rv", "-septum", "-outflow"};
+  static constexpr std::size_t all = walls.size();
   static constexpr std::array<Angle, 4> angles{
       {{"--alpha-endo", &kordis::WallAngles::alpha_endo_deg,
         "Helix angle on the endocardium, in degrees"},
@@ -47,8 +50,7 @@ class AngleOptions {
     return values;
   }
 
-  kordis::WallAngles all_;
-  std::optional<double> given_[walls.size()][angles.size()];
+  std::optional<double> given_[all + 1][angles.size()];
 };
 
 void add_point(CLI::App& app, char const* name, std::optional<kordis::Point>& point,
@@ -74,6 +76,7 @@ int main(int argc, char** argv) {
   std::map<std::string, kordis::FiberRule> const rules{
       {"blend", kordis::FiberRule::blend},
       {"bayer", kordis::FiberRule::bayer},
+      {"doste", kordis::FiberRule::doste},
       {"thresholds", kordis::FiberRule::thresholds}};
   std::string solver = driver::default_solver;
   std::string muelu_xml;
@@ -114,6 +117,15 @@ int main(int argc, char** argv) {
     surface("--lv", job.lv, "The left endocardium");
     surface("--rv", job.rv, "The right endocardium");
     surface("--apex-surface", job.apex_surface, "A surface that is the apex, as in a slab");
+    surface("--mv", job.valves[0], "For --rule doste, the mitral ring");
+    surface("--av", job.valves[1], "The aortic ring");
+    surface("--tv", job.valves[2], "The tricuspid ring");
+    surface("--pv", job.valves[3], "The pulmonary ring");
+    app.add_option("--volumes", job.volumes, "Keep to these volumes of the mesh")
+        ->type_name("TAG|NAME[,...]")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    app.add_option("--tag-array", job.tag_array, "The cell array that has the tags");
     add_point(app, "--apex", job.apex, "In the mesh's unit; found if left out");
     add_point(app, "--septum-direction", job.coordinates.septum_direction,
               "Where the rotational coordinate is 0; found if there are two ventricles");
@@ -140,6 +152,7 @@ int main(int argc, char** argv) {
   program.run = [&](driver::Context const& context) {
     job.at_points = place == "points";
     job.fibers.rule = rules.at(rule);
+    if (rule == "doste") job.fibers.right = kordis::doste_options().right;
     angles.apply_to(job.fibers);
     return kordis::cases::run_fibers(context.exec, context.comm, job,
                                      driver::make_solver(solver, solving, muelu_xml),

@@ -31,6 +31,9 @@ int main(int argc, char** argv) {
       command->add_option("--units", job.units, "The input's unit (default mm; um for openCARP)")
           ->type_name("mm|um|cm|m");
       command->add_flag("--weld", job.weld, "Join points that lie on one another");
+      command->add_option("--tag-array", job.arrays.tags, "The cell array that has the tags");
+      command->add_option("--fiber-array", job.arrays.fiber, "The array that has the fibers");
+      command->add_option("--sheet-array", job.arrays.sheet, "The one that has the sheets");
       return command;
     };
     reading("info", "Print a mesh's size, tags and quality", false);

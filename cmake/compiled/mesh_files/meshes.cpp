@@ -3,4 +3,5 @@
 #include "kordis/io/detail/opencarp/surface_points_definitions.hpp"
 #include "kordis/io/detail/table/vertex_list_definitions.hpp"
 #include "kordis/io/detail/tidy_definitions.hpp"
+#include "kordis/io/detail/vtk/polydata_definitions.hpp"
 #include "kordis/io/detail/vtk/vtu_writer_definitions.hpp"

@@ -19,6 +19,7 @@ template <class Exec = Kokkos::DefaultExecutionSpace, class Real = double>
 class DyadPopulation final
     : public detail::DyadCells<Exec, Real, detail::pack_width<Exec, double>> {
   using Cells = detail::DyadCells<Exec, Real, detail::pack_width<Exec, double>>;
+  using Cells::time_sweeps;
 
  public:
   /// Checks the model. Nothing is allocated until `start`.

@@ -6,10 +6,10 @@
 
 namespace kordis {
 
-/// For one or two ventricles that are cut at a plane: finds the base, the epicardium and the
-/// endocardia, and adds them to the mesh under unused tags, which it returns. The rounder cavity is
-/// the left one. Runs on the host, on a whole mesh.
-/// \throws InputError if no plane parts the boundary in that way
+/// For one or two ventricles, with a flat or curved base or with valve openings: finds the base,
+/// the epicardium and the endocardia, and adds them to the mesh under unused tags, which it
+/// returns. The rounder cavity is the left one. Runs on the host, on a whole mesh. \throws
+/// InputError if the boundary has no such parts
 KORDIS_ONCE SurfaceTags find_surfaces(TetMesh& mesh);
 
 }  // namespace kordis

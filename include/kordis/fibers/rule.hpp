@@ -33,6 +33,7 @@ enum class FiberRule : std::uint8_t {
   blend,       ///< the free wall's frame and the septum's, mixed by a weight that has no unit
   bayer,       ///< as published by Bayer et al. 2012
   thresholds,  ///< Hakonsen 2023: one frame in the walls and septum, and `bayer` in the junctions
+  doste,       ///< `blend` with two thirds of the septum on the left; see fibers/outflow_tracts.hpp
 };
 
 /// Helix (alpha) and sheet (beta) angles on the two sides of a wall, in degrees.
@@ -57,6 +58,7 @@ struct FiberOptions {
   /// For `thresholds`: a free wall is where the gradient of just one of phi_lv and phi_rv is under
   /// this. The thesis' figures use 0.05.
   double wall_threshold_per_mm = 0.01;
+  WallAngles outflow = {90, 0};  ///< for `doste`: on the rings of the aortic and pulmonary valves
 };
 
 /// The fields and their gradients at one place, indexed by `FiberField`.

@@ -4,12 +4,13 @@
 
 #include "kordis/core/detail/linkage.hpp"
 #include "kordis/core/error.hpp"
+#include "kordis/io/array_names.hpp"
 #include "kordis/io/mesh_data.hpp"
 
 namespace kordis::io {
 
-/// Reads Gmsh (.msh), VTK (.vtu, .vtk), openCARP (.pts, .elem, .lon), TetGen (.node, .ele,
-/// .face) or, with `Kordis::hdf5`, XDMF (.xdmf).
+/// Reads Gmsh (.msh), VTK (.vtu, .vtk), openCARP (.pts, .elem, .lon or their binary forms), TetGen
+/// (.node, .ele, .face) or, with `Kordis::hdf5`, XDMF (.xdmf).
 ///
 /// \param path any file of a set, or the set's name without an extension
 /// \return the mesh in the file's own unit and order. Repeated tets, unused points and other kinds
@@ -18,6 +19,10 @@ namespace kordis::io {
 ///
 /// Not collective. Kokkos need not be initialised.
 KORDIS_ONCE MeshData read_mesh(std::filesystem::path const& path);
+
+/// The same, with the tags and directions of the arrays that are named.
+/// \throws InputError also if there is no such array, with those that would do
+KORDIS_ONCE MeshData read_mesh(std::filesystem::path const& path, ArrayNames const& names);
 
 /// Writes a mesh in the format of the name's extension. A failure leaves no file.
 ///

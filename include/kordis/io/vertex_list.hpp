@@ -13,7 +13,8 @@ namespace kordis::io {
 /// Reads a list of points of a mesh.
 ///
 /// \param path numbers of points, which count from 0 in the order of the mesh's file: plain, as a
-///             table's column, or under openCARP's header. A .surf file gives its faces' corners.
+///             table's column, or under openCARP's header. A .surf, .tri or .vtp file gives its
+///             faces' corners.
 /// \param data the mesh, as `read_mesh` gave it
 /// \return the points' numbers in `data`, without those that the mesh's reader left out
 /// \throws InputError with the file, the line and the cause, if the list is ambiguous, is empty or

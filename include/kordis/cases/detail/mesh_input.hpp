@@ -19,7 +19,8 @@ KORDIS_ONCE void use_our_direction_names(io::MeshData& data, Path const& file);
 
 /// All tets, with any bath. An empty unit is the format's usual one.
 KORDIS_ONCE io::MeshData read_whole_in_millimetres(Path const& file, std::string const& unit,
-                                                   cases::Reporter const& reporter);
+                                                   cases::Reporter const& reporter,
+                                                   io::ArrayNames const& arrays = {});
 
 KORDIS_ONCE void leave_out_bath(io::MeshData& data, Path const& file,
                                 cases::Reporter const& reporter);
@@ -39,7 +40,8 @@ KORDIS_ONCE cases::Summary report_pieces(Rind const& rind, Path const& file,
 
 /// The tissue's tets, welded if asked, and with a warning if they do not hang together.
 KORDIS_ONCE io::MeshData read_in_millimetres(Path const& file, std::string const& unit,
-                                             cases::Reporter const& reporter, bool weld = false);
+                                             cases::Reporter const& reporter, bool weld = false,
+                                             io::ArrayNames const& arrays = {});
 
 KORDIS_ONCE cases::Summary describe(TetMesh const& mesh);
 

@@ -13,9 +13,9 @@
 namespace kordis::detail {
 
 KORDIS_ONCE void use_our_direction_names(io::MeshData& data, Path const& file) {
-  std::map<std::string, std::string> const ours{{"fiber", "fiber"}, {"fibers", "fiber"},
-                                                {"fibre", "fiber"}, {"fibres", "fiber"},
-                                                {"sheet", "sheet"}, {"sheets", "sheet"}};
+  std::map<std::string, std::string> const ours{
+      {"fiber", "fiber"},   {"fibers", "fiber"}, {"fibre", "fiber"}, {"fibres", "fiber"},
+      {"fib_dir", "fiber"}, {"sheet", "sheet"},  {"sheets", "sheet"}};
   for (auto* const arrays : {&data.cell_data, &data.point_data}) {
     for (auto it = arrays->begin(); it != arrays->end();) {
       auto const array = it++;
@@ -31,9 +31,10 @@ KORDIS_ONCE void use_our_direction_names(io::MeshData& data, Path const& file) {
 }
 
 KORDIS_ONCE io::MeshData read_whole_in_millimetres(Path const& file, std::string const& unit,
-                                                   cases::Reporter const& reporter) {
+                                                   cases::Reporter const& reporter,
+                                                   io::ArrayNames const& arrays) {
   double const factor = millimetres_per(unit_of_mesh(file, unit));
-  io::MeshData data = io::read_mesh(file);
+  io::MeshData data = io::read_mesh(file, arrays);
   for (auto& p : data.mesh.points) p = point(factor * vec(p));
   use_our_direction_names(data, file);
   for (auto const& note : data.notes) reporter.warning(note);
@@ -126,8 +127,9 @@ KORDIS_ONCE cases::Summary report_pieces(Rind const& rind, Path const& file,
 }
 
 KORDIS_ONCE io::MeshData read_in_millimetres(Path const& file, std::string const& unit,
-                                             cases::Reporter const& reporter, bool weld) {
-  io::MeshData data = read_whole_in_millimetres(file, unit, reporter);
+                                             cases::Reporter const& reporter, bool weld,
+                                             io::ArrayNames const& arrays) {
+  io::MeshData data = read_whole_in_millimetres(file, unit, reporter, arrays);
   if (weld) weld_mesh(data, file, reporter);
   leave_out_bath(data, file, reporter);
   report_pieces(data.mesh, file, reporter);

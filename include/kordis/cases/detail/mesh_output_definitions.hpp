@@ -43,7 +43,7 @@ KORDIS_ONCE void warn_of_losses(Path const& file, io::MeshData const& data,
     reporter.warning(file.string() + ": the format cannot hold the arrays " + join(lost) +
                      "; use .vtu for those");
   }
-  std::string const change = format.warning != nullptr ? format.warning(data) : "";
+  std::string const change = format.warning != nullptr ? format.warning(file, data) : "";
   if (!change.empty()) reporter.warning(file.string() + ": " + change);
 }
 

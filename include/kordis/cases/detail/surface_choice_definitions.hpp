@@ -27,4 +27,25 @@ KORDIS_ONCE std::optional<int> find_surface(TetMesh const& mesh, std::string con
   return std::nullopt;
 }
 
+KORDIS_ONCE std::vector<int> find_volumes(std::map<int, std::string> volume_names,
+                                          std::set<int> const& tags,
+                                          std::vector<std::string> const& names) {
+  for (int const tag : tags) volume_names.try_emplace(tag);
+  std::vector<int> chosen;
+  for (auto const& wanted : names) {
+    auto const found =
+        std::find_if(volume_names.begin(), volume_names.end(), [&](auto const& entry) {
+          return text(entry.first) == wanted || lowercase(entry.second) == lowercase(wanted);
+        });
+    if (found == volume_names.end()) {
+      std::vector<std::string> known;
+      known.reserve(volume_names.size());
+      for (auto const& [tag, name] : volume_names) known.push_back(name.empty() ? text(tag) : name);
+      throw InputError(unknown_name("tag of tets", wanted, known));
+    }
+    chosen.push_back(found->first);
+  }
+  return chosen;
+}
+
 }  // namespace kordis::detail

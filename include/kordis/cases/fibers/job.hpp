@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -9,6 +10,7 @@
 #include "kordis/core/detail/linkage.hpp"
 #include "kordis/fibers/coordinates.hpp"
 #include "kordis/fibers/fields.hpp"
+#include "kordis/fibers/outflow_tracts.hpp"
 #include "kordis/io/mesh_file.hpp"
 #include "kordis/io/vertex_list.hpp"
 #include "kordis/pictures/mesh_picture.hpp"
@@ -36,6 +38,12 @@ struct FiberJob {
   /// cut through the wall opposite the base, or else a point.
   std::vector<std::string> apex_surface = {};
   int refine = 0;  ///< how many times each rank halves the edges of its share first
+  /// For `FiberRule::doste`: the rings of the mitral, aortic, tricuspid and pulmonary valves, like
+  /// `base`. They are found by name or shape if all are empty.
+  std::array<std::vector<std::string>, 4> valves = {};
+  /// The tags or names of the volumes that get fibers, or empty for all. The whole mesh is written.
+  std::vector<std::string> volumes = {};
+  std::string tag_array = {};  ///< the input's array of tags, if its name is not a usual one
 };
 
 /// The files that `job` reads and writes, as far as its names tell.

@@ -25,6 +25,7 @@ struct MeshJob {
   int refinements = 0;           ///< how often each tet is split into eight
   std::filesystem::path output;  ///< or empty, for a report on the tets' quality
   bool weld = false;             ///< whether the input's doubled points are joined
+  io::ArrayNames arrays = {};    ///< those of the input that are its tags and directions
 };
 
 /// The files that `job` reads and writes, as far as its names tell.

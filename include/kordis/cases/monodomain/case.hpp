@@ -70,7 +70,10 @@ struct MonodomainCase {
     std::optional<Point> fiber;  ///< one direction everywhere; in a box x, if not given
     std::optional<Point> sheet;  ///< the same; in a box level and across the fiber, if not given
     std::optional<double> fiber_turn_deg_per_mm;  ///< in a box, both turn about z with height
-    bool weld = false;  ///< makes one point of those that a file or `data` has twice
+    bool weld = false;             ///< makes one point of those that a file or `data` has twice
+    std::string tag_array = {};    ///< the file's array of tags, if its name is not a usual one
+    std::string fiber_array = {};  ///< likewise
+    std::string sheet_array = {};  ///< likewise
   };
 
   /// The tissue outside all regions.
@@ -219,6 +222,8 @@ struct MonodomainCase {
     Format format = Format::as_mesh;  ///< which
     /// In the series besides the voltage, such as "Cai". With any, the frames are in HDF5.
     std::vector<std::string> series_variables = {};
+    bool opencarp =
+        false;  ///< also writes the mesh, the maps of times as .dat, and any series as vm.igb
   };
 
   /// Saved states, which go to the folder.

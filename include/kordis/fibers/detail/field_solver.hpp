@@ -10,6 +10,7 @@
 #include "kordis/fem/assembly.hpp"
 #include "kordis/fibers/detail/boundary.hpp"
 #include "kordis/fibers/fields.hpp"
+#include "kordis/solvers/detail/converged.hpp"
 #include "kordis/solvers/dirichlet.hpp"
 
 namespace kordis {
@@ -124,14 +125,8 @@ class FieldSolver {
   void solve(DirichletProblem<Exec> const& problem, char const* field, Vector const& load,
              Vector const& u) {
     double const seconds_before = report_.solve_seconds;
-    SolveReport const outcome = problem.solve(exec_, load, u);
+    SolveReport const outcome = converged(problem.solve(exec_, load, u), field, solver_);
     charge(report_.solve_seconds);
-    if (!outcome.converged) {
-      throw RunError(text("the solve for ", field, " did not converge: ", solver_.name(),
-                          " reached a relative residual of ", outcome.relative_residual, " in ",
-                          outcome.iterations,
-                          " iterations. Allow more iterations, or loosen the tolerance"));
-    }
     report_.solves.push_back({field, outcome});
     report_.seconds_of_solves.push_back(report_.solve_seconds - seconds_before);
   }

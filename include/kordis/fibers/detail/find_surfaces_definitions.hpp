@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "kordis/fibers/detail/cavities.hpp"
 #include "kordis/fibers/find_surfaces.hpp"
 #include "kordis/mesh/detail/heart_shape.hpp"
 #include "kordis/mesh/detail/topology.hpp"
@@ -134,22 +135,47 @@ class CutBoundary {
   Face plane_;
 };
 
-KORDIS_ONCE SurfaceTags find_surfaces_on(TetMesh& mesh, std::vector<Triangle> const& faces) {
-  CutBoundary const boundary(mesh.points, faces);
+/// The base, the epicardium and the cavities; or nothing.
+inline std::vector<CutBoundary::Sheet> parts_by_plane(std::vector<Point> const& points,
+                                                      std::vector<Triangle> const& faces) {
+  CutBoundary const boundary(points, faces);
   auto sheets = boundary.sheets();
-  if (sheets.size() < 2 || sheets.size() > 3 || sheets[1].volume > 0) {
-    throw InputError("no base plane parts the boundary into an epicardium and one or two cavities");
-  }
-  if (sheets.size() == 3 && sheets[2].roundness() > sheets[1].roundness()) {
-    std::swap(sheets[1], sheets[2]);
-  }
+  if (sheets.size() < 2 || sheets.size() > 3 || sheets[1].volume > 0) return {};
   sheets.insert(sheets.begin(), boundary.cut());
+  return sheets;
+}
+
+inline std::vector<CutBoundary::Sheet> parts_by_shade(std::vector<Point> const& points,
+                                                      std::vector<Triangle> const& faces) {
+  CurvedBoundary const boundary(points, faces);
+  if (boundary.cavities() < 1 || boundary.cavities() > 2 || boundary.base().empty() ||
+      boundary.epicardium().empty()) {
+    throw InputError(
+        text("no base plane or curved base parts the boundary into an epicardium and one or two "
+             "cavities",
+             boundary.cavities() > 2 ? text("; there are ", boundary.cavities()) : ""));
+  }
+  std::vector<CutBoundary::Sheet> sheets;
+  auto const add = [&](Skin::Faces const& part) {
+    auto const moments = boundary.skin().moments(part);
+    sheets.push_back({{}, moments.area, moments.volume});
+    for (auto const f : part) sheets.back().triangles.push_back(faces[f]);
+  };
+  add(boundary.base());
+  add(boundary.epicardium());
+  for (int k = 0; k < boundary.cavities(); ++k) add(boundary.cavity(k));
+  return sheets;
+}
+
+KORDIS_ONCE SurfaceTags find_surfaces_on(TetMesh& mesh, std::vector<Triangle> const& faces) {
+  auto sheets = parts_by_plane(mesh.points, faces);
+  if (sheets.empty()) sheets = parts_by_shade(mesh.points, faces);
+  if (sheets.size() == 4 && sheets[3].roundness() > sheets[2].roundness())
+    std::swap(sheets[2], sheets[3]);
   std::vector<int> tags[4];
-  int tag = 1;
   for (std::size_t k = 0; k < sheets.size(); ++k) {
-    while (mesh.surfaces.count(tag) > 0) ++tag;
-    mesh.surfaces[tag] = {generated_names[base_tag + k], std::move(sheets[k].triangles)};
-    tags[k] = {tag};
+    tags[k] = {unused_surface_tag(mesh)};
+    mesh.surfaces[tags[k][0]] = {generated_names[base_tag + k], std::move(sheets[k].triangles)};
   }
   return {tags[0], tags[1], tags[2], tags[3]};
 }

@@ -19,7 +19,7 @@ void require_frames(FrameViews<Vectors, Regions> const& out, std::int64_t count,
   if (out.sheet.extent(0) > 0) require_shape("sheet", out.sheet, count, 3);
   if (out.normal.extent(0) > 0) require_shape("normal", out.normal, count, 3);
   if (out.region.extent(0) > 0) require_extent("region", out.region, 0, count);
-  for (auto const& wall : {options.left, options.right, options.septum}) {
+  for (auto const& wall : {options.left, options.right, options.septum, options.outflow}) {
     if (!std::isfinite(wall.alpha_endo_deg + wall.alpha_epi_deg + wall.beta_endo_deg +
                        wall.beta_epi_deg)) {
       throw InputError("the fiber angles must be finite");
@@ -57,6 +57,21 @@ KORDIS_INLINE void store_frame(Out const& out, std::int64_t i, FieldSample<Real>
                                FiberOptions const& options) {
   store_axes(out, i, fiber_frame(sample, options));
   store_region(out, i, sample, options);
+}
+
+template <bool Outlined, class Out, class Tets, class Real, class Rule>
+KORDIS_INLINE void store_tet_frame(Out const& out, Tets const& tets, std::int64_t e,
+                                   FieldSample<Real> const& sample, Rule const& rule) {
+  std::int64_t corners[4];
+  for (int k = 0; k < 4; ++k) corners[k] = static_cast<std::int64_t>(tets(e, k));
+  store_axes(out, e, rule.template at<Outlined>(sample, corners, 4));
+  store_region(out, e, sample, rule.options);
+}
+
+inline FieldRule field_rule(FiberOptions const& options) {
+  if (options.rule == FiberRule::doste)
+    throw InputError("Doste's rule needs the kernels of fibers/outflow_tracts.hpp");
+  return {options};
 }
 
 template <class Real>
@@ -100,11 +115,10 @@ KORDIS_INLINE TetSample<Real> sample_tet(Points const& points, Tets const& tets,
 
 /// Collective. Redoes the tets flagged in `is_flat` with the gradients of the tets that share their
 /// corners.
-template <class Real, class Exec, class Points, class Tets, class Fields, class Out>
+template <class Real, class Exec, class Points, class Tets, class Fields, class Out, class Rule>
 void mend_flat_tets(Exec const& exec, Points const& points, Tets const& tets,
                     Partition const& partition, Fields const& fields,
-                    Array<std::uint8_t, Exec> const& is_flat, Out const& out,
-                    FiberOptions const& options) {
+                    Array<std::uint8_t, Exec> const& is_flat, Out const& out, Rule const& rule) {
   auto const wanted =
       zeros<Array<std::uint8_t, Exec>>(exec, "kordis::fibers::flat_corners", length(points));
   Kokkos::parallel_for(
@@ -148,9 +162,36 @@ void mend_flat_tets(Exec const& exec, Points const& points, Tets const& tets,
             sample.gradient[f] += {sums(v, 3 * f), sums(v, 3 * f + 1), sums(v, 3 * f + 2)};
           }
         }
-        store_axes(out, nearby(i), outlined_fiber_frame<Real>(sample, options));
-        store_region(out, nearby(i), sample, options);
+        store_tet_frame<true>(out, tets, nearby(i), sample, rule);
       });
+}
+
+template <class Exec, class Points, class Tets, class Fields, class Out, class Rule>
+FrameReport tet_frames_by(Exec const& exec, Points const& points, Tets const& tets,
+                          Partition const& partition, Fields const& fields, Out const& out,
+                          Rule const& rule) {
+  check_collectively(partition.communicator(), [&] {
+    require_fields<Exec>(points, tets, partition, fields);
+    require_frames<Exec>(out, length(tets), rule.options);
+  });
+  using Real = std::common_type_t<ValueOf<Points>, ValueOf<Fields>>;
+  auto const is_flat =
+      uninitialized<Array<std::uint8_t, Exec>>(exec, "kordis::fibers::is_flat", length(tets));
+  std::int64_t flat = 0;
+  Kokkos::parallel_reduce(
+      "kordis::fibers::tet_frames", range(exec, length(tets)),
+      KOKKOS_LAMBDA(std::int64_t e, std::int64_t & count) {
+        auto const sample = sample_tet<Real>(points, tets, fields, e);
+        is_flat(e) = sample.flat_across || sample.flat_along ? 1 : 0;
+        count += is_flat(e);
+        store_tet_frame<false>(out, tets, e, sample, rule);
+      },
+      flat);
+  flat = all_reduce(partition.communicator(), flat, Reduction::sum);
+  if (flat > 0) {
+    mend_flat_tets<Real>(exec, points, tets, partition, fields, is_flat, out, rule);
+  }
+  return {flat};
 }
 
 }  // namespace detail
@@ -181,28 +222,8 @@ template <class Exec, class Points, class Tets, class Fields, class Vectors, cla
 FrameReport tet_frames(Exec const& exec, Points const& points, Tets const& tets,
                        Partition const& partition, Fields const& fields,
                        FrameViews<Vectors, Regions> const& out, FiberOptions const& options) {
-  detail::check_collectively(partition.communicator(), [&] {
-    detail::require_fields<Exec>(points, tets, partition, fields);
-    detail::require_frames<Exec>(out, detail::length(tets), options);
-  });
-  using Real = std::common_type_t<detail::ValueOf<Points>, detail::ValueOf<Fields>>;
-  auto const is_flat = detail::uninitialized<detail::Array<std::uint8_t, Exec>>(
-      exec, "kordis::fibers::is_flat", detail::length(tets));
-  std::int64_t flat = 0;
-  Kokkos::parallel_reduce(
-      "kordis::fibers::tet_frames", detail::range(exec, detail::length(tets)),
-      KOKKOS_LAMBDA(std::int64_t e, std::int64_t & count) {
-        auto const sample = detail::sample_tet<Real>(points, tets, fields, e);
-        is_flat(e) = sample.flat_across || sample.flat_along ? 1 : 0;
-        count += is_flat(e);
-        detail::store_frame(out, e, sample, options);
-      },
-      flat);
-  flat = detail::all_reduce(partition.communicator(), flat, detail::Reduction::sum);
-  if (flat > 0) {
-    detail::mend_flat_tets<Real>(exec, points, tets, partition, fields, is_flat, out, options);
-  }
-  return {flat};
+  return detail::tet_frames_by(exec, points, tets, partition, fields, out,
+                               detail::field_rule(options));
 }
 
 }  // namespace kordis

@@ -67,40 +67,52 @@ void widen_flat_patches(Exec const& exec, Tets const& tets, Partition const& par
       });
 }
 
+template <class Real, class Sums, class Fields>
+KORDIS_INLINE FieldSample<Real> patch_sample(Sums const& sums, Fields const& fields,
+                                             std::int64_t v) {
+  Real const share = sums(v, PatchSum::tets) > 0 ? 1 / sums(v, PatchSum::tets) : 0;
+  FieldSample<Real> sample;
+  KORDIS_UNROLL
+  for (int f = 0; f < FiberField::count; ++f) {
+    sample.value[f] = fields(v, f);
+    sample.gradient[f] = share * Vec3<Real>{sums(v, 3 * f), sums(v, 3 * f + 1), sums(v, 3 * f + 2)};
+  }
+  return sample;
+}
+
+template <class Exec, class Points, class Tets, class Fields, class Out, class Rule>
+void point_frames_by(Exec const& exec, Points const& points, Tets const& tets,
+                     Partition const& partition, Fields const& fields, Out const& out,
+                     Rule const& rule) {
+  using Real = std::common_type_t<ValueOf<Points>, ValueOf<Fields>>;
+  PatchSums<Real, Exec> sums;
+  check_collectively(partition.communicator(), [&] {
+    require_fields<Exec>(points, tets, partition, fields);
+    require_frames<Exec>(out, length(points), rule.options);
+    sums = sum_patches<Real>(exec, points, tets, fields);
+  });
+  combine_shared(exec, partition.data().halo, sums);
+  widen_flat_patches(exec, tets, partition, sums);
+  Kokkos::parallel_for(
+      "kordis::fibers::point_frames", range(exec, length(points)), KOKKOS_LAMBDA(std::int64_t v) {
+        auto sample = patch_sample<Real>(sums, fields, v);
+        store_axes(out, v, rule.template at<true>(sample, &v, 1));
+        // On a surface the values are 0 and 1, which cannot tell the septum from a free wall.
+        Real const share = sums(v, PatchSum::tets) > 0 ? 1 / sums(v, PatchSum::tets) : 0;
+        for (int f = 0; f < FiberField::psi_ab; ++f) {
+          sample.value[f] = share * sums(v, PatchSum::values + f);
+        }
+        store_region(out, v, sample, rule.options);
+      });
+}
+
 }  // namespace detail
 
 template <class Exec, class Points, class Tets, class Fields, class Vectors, class Regions>
 void point_frames(Exec const& exec, Points const& points, Tets const& tets,
                   Partition const& partition, Fields const& fields,
                   FrameViews<Vectors, Regions> const& out, FiberOptions const& options) {
-  using detail::PatchSum;
-  using Real = std::common_type_t<detail::ValueOf<Points>, detail::ValueOf<Fields>>;
-  detail::PatchSums<Real, Exec> sums;
-  detail::check_collectively(partition.communicator(), [&] {
-    detail::require_fields<Exec>(points, tets, partition, fields);
-    detail::require_frames<Exec>(out, detail::length(points), options);
-    sums = detail::sum_patches<Real>(exec, points, tets, fields);
-  });
-  detail::combine_shared(exec, partition.data().halo, sums);
-  detail::widen_flat_patches(exec, tets, partition, sums);
-  Kokkos::parallel_for(
-      "kordis::fibers::point_frames", detail::range(exec, detail::length(points)),
-      KOKKOS_LAMBDA(std::int64_t v) {
-        Real const share = sums(v, PatchSum::tets) > 0 ? 1 / sums(v, PatchSum::tets) : 0;
-        FieldSample<Real> sample;
-        KORDIS_UNROLL
-        for (int f = 0; f < FiberField::count; ++f) {
-          sample.value[f] = fields(v, f);
-          sample.gradient[f] =
-              share * Vec3<Real>{sums(v, 3 * f), sums(v, 3 * f + 1), sums(v, 3 * f + 2)};
-        }
-        detail::store_axes(out, v, detail::outlined_fiber_frame(sample, options));
-        // On a surface the values are 0 and 1, which cannot tell the septum from a free wall.
-        for (int f = 0; f < FiberField::psi_ab; ++f) {
-          sample.value[f] = share * sums(v, PatchSum::values + f);
-        }
-        detail::store_region(out, v, sample, options);
-      });
+  detail::point_frames_by(exec, points, tets, partition, fields, out, detail::field_rule(options));
 }
 
 }  // namespace kordis

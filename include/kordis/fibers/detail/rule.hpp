@@ -43,6 +43,19 @@ KORDIS_INLINE Real rightness(FieldSample<Real> const& sample) {
   return left + right > 0 ? right / (left + right) : 0;
 }
 
+/// As `rightness`, but a half where the rule has the border between the ventricles.
+template <class Real>
+KORDIS_INLINE Real side_of(FieldSample<Real> const& sample, FiberRule rule) {
+  Real const side = rightness(sample);
+  return rule == FiberRule::doste ? side / (2 - side) : side;
+}
+
+/// Squaring keeps each wall's own angles until close to the junction.
+template <class Real>
+KORDIS_INLINE Real right_share(Real side) {
+  return side * side / (side * side + (1 - side) * (1 - side));
+}
+
 /// From 0 in a free wall to 1 in the septum.
 template <class Real>
 KORDIS_INLINE Real septal_weight(FieldSample<Real> const& sample) {
@@ -64,17 +77,15 @@ template <class Real>
 KORDIS_INLINE Frame<Real> free_wall_frame(FieldSample<Real> const& sample,
                                           FiberOptions const& options, Real side) {
   Real const depth = sample.value[FiberField::phi_epi];
-  // Squaring keeps each wall's own angles until close to the junction.
-  Real const share = side * side / (side * side + (1 - side) * (1 - side));
   return frame_facing(
       sample, sample.gradient[FiberField::phi_epi],
-      angles_at(options.left, depth).towards(angles_at(options.right, depth), share));
+      angles_at(options.left, depth).towards(angles_at(options.right, depth), right_share(side)));
 }
 
 template <class Real>
 KORDIS_INLINE Frame<Real> blended_frame(FieldSample<Real> const& sample,
                                         FiberOptions const& options) {
-  Real const side = rightness(sample);
+  Real const side = side_of(sample, options.rule);
   Frame<Real> const wall = free_wall_frame(sample, options, side);
   Real const weight = septal_weight(sample);
   // Most of a heart is free wall, where this saves the bislerp and moves nothing by 0.001 degrees.
@@ -133,7 +144,8 @@ KORDIS_INLINE FiberRegion fiber_region(FieldSample<Real> const& sample,
 template <class Real>
 KORDIS_INLINE Frame<Real> fiber_frame(FieldSample<Real> const& sample,
                                       FiberOptions const& options) {
-  if (options.rule == FiberRule::blend) return detail::blended_frame(sample, options);
+  if (options.rule == FiberRule::blend || options.rule == FiberRule::doste)
+    return detail::blended_frame(sample, options);
   FiberRegion const region = options.rule == FiberRule::bayer
                                  ? FiberRegion::junction
                                  : detail::region_by_slopes(sample, options);
@@ -152,6 +164,21 @@ KORDIS_OUTLINED Frame<Real> outlined_fiber_frame(FieldSample<Real> const& sample
                                                  FiberOptions const& options) {
   return fiber_frame(sample, options);
 }
+
+/// The frame from the fields alone. Other rules also look at the points that a sample is among.
+struct FieldRule {
+  FiberOptions options;
+
+  template <bool Outlined, class Real>
+  KORDIS_INLINE Frame<Real> at(FieldSample<Real> const& sample, std::int64_t const* /*corners*/,
+                               int /*count*/) const {
+    if constexpr (Outlined) {
+      return outlined_fiber_frame(sample, options);
+    } else {
+      return fiber_frame(sample, options);
+    }
+  }
+};
 
 }  // namespace detail
 }  // namespace kordis

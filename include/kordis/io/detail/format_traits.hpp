@@ -17,13 +17,12 @@ struct MeshFormat {
   std::vector<std::string> extensions;  ///< in lower case; several are the files of one mesh
   std::string unit = "mm";
   io::MeshData (*read)(Path const&) = nullptr;
+  /// For a format whose triangles have arrays too. The tags are those of the named one.
+  io::MeshData (*read_with_tags)(Path const&, std::string const& array) = nullptr;
   void (*write)(Path const&, io::MeshData const&) = nullptr;
 
   /// The file by which a mesh is found when its name has no extension, or empty.
   std::string implied_extension;
-  /// Those of a binary variant, which is refused with `binary_advice`.
-  std::vector<std::string> binary_extensions;
-  std::string binary_advice;
 
   /// Files beside those of `extensions`.
   std::vector<Path> (*more_files_read)(Path const&) = nullptr;
@@ -33,7 +32,7 @@ struct MeshFormat {
   /// Whether an array is written. Null if all are.
   bool (*holds)(io::MeshData const&, std::string const& name, bool at_points) = nullptr;
   /// What else the writer has to change, or nothing.
-  std::string (*warning)(io::MeshData const&) = nullptr;
+  std::string (*warning)(Path const&, io::MeshData const&) = nullptr;
 
   // The least that a file takes. In text a number takes at least two bytes.
   double bytes_per_point = 6;

@@ -14,8 +14,9 @@
 namespace kordis::detail {
 
 inline std::vector<MeshFormat> const& mesh_formats() {
-  static std::vector<MeshFormat> const formats{gmsh_format(), vtu_format(),    legacy_vtk_format(),
-                                               carp_format(), tetgen_format(), xdmf_format()};
+  static std::vector<MeshFormat> const formats{
+      gmsh_format(),        vtu_format(),    legacy_vtk_format(), carp_format(),
+      binary_carp_format(), tetgen_format(), xdmf_format()};
   return formats;
 }
 
@@ -51,11 +52,6 @@ KORDIS_ONCE Path with_mesh_extension(Path const& path) {
 
 KORDIS_ONCE MeshFormat const& mesh_format(Path const& path) {
   if (auto const* const format = format_by_extension(with_mesh_extension(path))) return *format;
-  for (auto const& format : mesh_formats()) {
-    if (!has_any_extension(path, format.binary_extensions)) continue;
-    throw InputError(text(path.string(), ": ", format.name, "'s binary files are not supported; ",
-                          format.binary_advice));
-  }
   throw InputError(path.string() + ": unknown mesh format; the name must end in an extension of " +
                    list_mesh_extensions(/*only_written=*/false));
 }

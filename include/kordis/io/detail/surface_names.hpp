@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +11,9 @@
 #include "kordis/fibers/surfaces.hpp"
 
 namespace kordis::detail {
+
+/// Whether a run of letters in `name` is one of these, which are in lower case.
+KORDIS_ONCE bool has_word(std::string_view name, std::initializer_list<std::string_view> wanted);
 
 /// Which `OnSurface` a name means, or 0: "EPI", "endo_lv", "right ventricle endocardium" and so on.
 KORDIS_ONCE unsigned usual_surface(std::string_view name);

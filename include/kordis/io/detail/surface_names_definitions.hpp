@@ -9,7 +9,7 @@
 
 namespace kordis::detail {
 
-KORDIS_ONCE unsigned usual_surface(std::string_view name) {
+KORDIS_ONCE bool has_word(std::string_view name, std::initializer_list<std::string_view> wanted) {
   std::vector<std::string> words(1);
   for (char const c : lowercase(name)) {
     if (c >= 'a' && c <= 'z') {
@@ -18,9 +18,13 @@ KORDIS_ONCE unsigned usual_surface(std::string_view name) {
       words.emplace_back();
     }
   }
+  return std::find_first_of(words.begin(), words.end(), wanted.begin(), wanted.end()) !=
+         words.end();
+}
+
+KORDIS_ONCE unsigned usual_surface(std::string_view name) {
   auto const has = [&](std::initializer_list<std::string_view> wanted) {
-    return std::find_first_of(words.begin(), words.end(), wanted.begin(), wanted.end()) !=
-           words.end();
+    return has_word(name, wanted);
   };
   if (has({"base", "basal", "valve", "mv", "av", "tv", "pv", "mitral", "aortic", "tricuspid",
            "pulmonary"})) {

@@ -24,6 +24,12 @@ inline void require_mesh_fits(double tets, char const* remedy) {
   }
 }
 
+inline int unused_surface_tag(TetMesh const& mesh) {
+  int tag = 1;
+  while (mesh.surfaces.count(tag) > 0) ++tag;
+  return tag;
+}
+
 /// Items grouped by a small integer key, each group in the order in which it was offered.
 template <class Item>
 class Buckets {

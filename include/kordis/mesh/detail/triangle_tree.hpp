@@ -18,6 +18,7 @@ inline Vec3<double> area_vector(std::vector<Point> const& points, Triangle const
 
 inline Vec3<double> nearest_in_triangle(std::vector<Point> const& points, Triangle const& triangle,
                                         Vec3<double> const& p) {
+  if (triangle[0] == triangle[1] && triangle[1] == triangle[2]) return vec(points[triangle[0]]);
   auto const normal = area_vector(points, triangle);
   bool is_above = dot(normal, normal) > 0;
   Vec3<double> nearest = vec(points[triangle[0]]);
@@ -38,6 +39,7 @@ class TriangleTree {
     double distance = HUGE_VAL;
     Vec3<double> place;
     Vec3<double> normal;  ///< of any length
+    std::int32_t triangle = -1;
   };
 
   /// Keeps references to both.
@@ -76,7 +78,19 @@ class TriangleTree {
     return hit.distance < reach ? hit : Hit{};
   }
 
+  /// Whether a ray meets any triangle, from either side.
+  bool is_hit(Vec3<double> const& origin, Vec3<double> const& direction) const {
+    Point const slowness{1 / direction.x, 1 / direction.y, 1 / direction.z};
+    return !items_.empty() && is_hit(1, 0, items_.size(), {origin, direction, slowness});
+  }
+
  private:
+  struct Ray {
+    Vec3<double> origin;
+    Vec3<double> direction;
+    Point slowness;
+  };
+
   static constexpr std::size_t leaf = 8;
 
   struct Item {
@@ -104,7 +118,37 @@ class TriangleTree {
       }
       return sum;
     }
+
+    bool is_hit(Ray const& ray) const {
+      double enters = 0;
+      double leaves = HUGE_VAL;
+      for (int d = 0; d < 3; ++d) {
+        double const a = (low[d] - ray.origin[d]) * ray.slowness[d];
+        double const b = (high[d] - ray.origin[d]) * ray.slowness[d];
+        enters = std::max(enters, std::min(a, b));
+        leaves = std::min(leaves, std::max(a, b));
+      }
+      return enters <= leaves;
+    }
   };
+
+  bool is_hit(std::size_t node, std::size_t first, std::size_t last, Ray const& ray) const {
+    if (!boxes_[node].is_hit(ray)) return false;
+    if (last - first > leaf) {
+      auto const middle = (first + last) / 2;
+      return is_hit(2 * node, first, middle, ray) || is_hit(2 * node + 1, middle, last, ray);
+    }
+    return std::any_of(items_.begin() + first, items_.begin() + last, [&](Item const& item) {
+      auto const corner = [&](int k) {
+        return vec(points_[triangles_[item.triangle][k]]) - ray.origin;
+      };
+      double const turn = dot(corner(0), cross(corner(1), corner(2)));
+      auto const is_inside = [&](int a, int b) {
+        return turn * dot(ray.direction, cross(corner(a), corner(b))) >= 0;
+      };
+      return turn != 0 && is_inside(0, 1) && is_inside(1, 2) && is_inside(2, 0);
+    });
+  }
 
   void build(std::size_t node, std::size_t first, std::size_t last) {
     if (last - first <= leaf) {
@@ -138,7 +182,7 @@ class TriangleTree {
         if (dot(offset, offset) > within * within) continue;
         auto const place = nearest_in_triangle(points_, triangle, p);
         if (double const distance = norm(p - place); distance < hit.distance)
-          hit = {distance, place, area_vector(points_, triangle)};
+          hit = {distance, place, area_vector(points_, triangle), items_[i].triangle};
       }
       return;
     }

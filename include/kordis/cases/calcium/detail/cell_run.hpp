@@ -54,7 +54,9 @@ class WatchedMyocyte {
     if (held_mV && std::isfinite(voltage_mV_)) set(voltage_, voltage_mV_ = *held_mV);
     seconds_ += clock.seconds();
     constexpr std::int64_t steps_for_a_sample = 128;
-    if (step % steps_for_a_sample == 0) population_.time_sweeps(exec_, sweeps_);
+    if (step % steps_for_a_sample == 0)
+      static_cast<DyadCells<Exec, double, pack_width<Exec, double>> const&>(population_)
+          .time_sweeps(exec_, sweeps_);
   }
 
   /// The parts of a time loop of this length. The sweeps divide the steps' time as in the samples.

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,9 +21,16 @@ struct FiberJob;
 
 namespace detail {
 
+class ChosenVolumes;
+
 /// All that the fiber job does on the host: it reads, keeps the record, and writes.
 class FiberFiles {
  public:
+  struct Flags {
+    std::vector<std::uint8_t> surfaces;
+    std::vector<std::uint8_t> valves;
+  };
+
   FiberFiles(Communicator comm, cases::FiberJob const& job, std::string solver,
              cases::Reporter const& reporter);
   FiberFiles(FiberFiles const&) = delete;
@@ -33,13 +41,14 @@ class FiberFiles {
   void read();
 
   /// Collective, after `read`. Gives each rank its refined share, and returns its points' flags.
-  std::vector<std::uint8_t> share_out();
+  Flags share_out();
 
   io::MeshShare& share() { return share_; }
 
   FieldOptions field_options() const;
 
   void record(FieldReport const& report);
+  void record(FieldReport::Solve const& solve);
   void record(HeartAxes const& axes);
   void record(FrameReport const& report);
   void record_seconds(char const* stage, double seconds);
@@ -74,8 +83,9 @@ class FiberFiles {
   // On rank 0.
   io::MeshData whole_;  ///< until it is shared
   std::optional<io::MeshData> with_bath_;
-  std::array<std::vector<int>, 5> tags_;  ///< of each of `FiberSurfaces`
-  std::array<Ids, 5> listed_;             ///< its points that no tag gives
+  std::unique_ptr<ChosenVolumes> volumes_;
+  std::array<std::vector<int>, 9> tags_;  ///< of each of `FiberSurfaces`, and then of each valve
+  std::array<Ids, 9> listed_;             ///< its points that no tag gives
   std::vector<Point> wall_points_;
   WallGeometry wall_;
   HelixCheck helix_;

@@ -12,7 +12,9 @@
 #include "kordis/cases/detail/mesh_input.hpp"
 #include "kordis/cases/detail/mesh_output.hpp"
 #include "kordis/cases/fibers/detail/check_report.hpp"
+#include "kordis/cases/fibers/detail/chosen_volumes.hpp"
 #include "kordis/cases/fibers/detail/files.hpp"
+#include "kordis/cases/fibers/detail/valve_rings.hpp"
 #include "kordis/cases/fibers/job.hpp"
 #include "kordis/core/detail/stopwatch.hpp"
 #include "kordis/io/detail/table/vertex_numbers.hpp"
@@ -22,7 +24,8 @@ namespace kordis::detail {
 
 inline std::vector<Path> list_files(cases::FiberJob const& job) {
   std::vector<Path> files;
-  for (auto const& choices : {job.base, job.epi, job.lv, job.rv, job.apex_surface})
+  for (auto const& choices : {job.base, job.epi, job.lv, job.rv, job.apex_surface, job.valves[0],
+                              job.valves[1], job.valves[2], job.valves[3]})
     std::copy_if(choices.begin(), choices.end(), std::back_inserter(files), file_exists);
   return files;
 }
@@ -78,8 +81,13 @@ KORDIS_ONCE void FiberFiles::read() {
     require_not_negative("the number of refinements", job_.refine);
     if (job_.apex && !job_.apex_surface.empty())
       throw InputError("the apex is a point or a surface; give --apex or --apex-surface");
+    if (job_.fibers.rule != FiberRule::doste && job_.valves != ValveChoices{})
+      throw InputError("the valves' rings are for --rule doste; for another, add them to --base");
   });
-  is_shared_ = !job_.weld && is_read_together(comm_, job_.input);
+  auto const lists = list_files(job_);
+  is_shared_ = !job_.weld && job_.volumes.empty() && job_.tag_array.empty() &&
+               std::none_of(lists.begin(), lists.end(), is_vtp) &&
+               is_read_together(comm_, job_.input);
   is_shared_ ? read_together() : on_root(comm_, [&] { read_on_root(); });
   on_root(comm_, [&] {
     // A fine mesh has a point for every six tets.
@@ -98,10 +106,15 @@ KORDIS_ONCE void FiberFiles::read() {
 }
 
 KORDIS_ONCE void FiberFiles::read_on_root() {
-  whole_ = read_whole_in_millimetres(job_.input, job_.units, reporter_);
+  whole_ = read_whole_in_millimetres(job_.input, job_.units, reporter_, {job_.tag_array});
   std::size_t const welded = job_.weld ? weld_mesh(whole_, job_.input, reporter_) : 0;
-  if (writes_only_directions(job_) && !whole_.tissue_points.empty()) with_bath_ = whole_;
-  leave_out_bath(whole_, job_.input, reporter_);
+  if (job_.volumes.empty()) {
+    if (writes_only_directions(job_) && !whole_.tissue_points.empty()) with_bath_ = whole_;
+    leave_out_bath(whole_, job_.input, reporter_);
+  } else {
+    with_context(job_.input.string(),
+                 [&] { volumes_ = std::make_unique<ChosenVolumes>(whole_, job_.volumes); });
+  }
   summary_ = describe(whole_.mesh);
   Stopwatch const checking;
   summary_.update(report_pieces(whole_.mesh, job_.input, reporter_));
@@ -149,9 +162,13 @@ KORDIS_ONCE void FiberFiles::settle_surfaces(io::MeshData& data, std::vector<Tri
   reporter_.note(
       text(summary_["points"], " points, ", summary_["tets"], " tets; solver ", solver_));
   with_context(job_.input.string(), [&] {
-    FiberSurfaces const surfaces(data, std::move(faces),
-                                 {job_.base, job_.epi, job_.lv, job_.rv, job_.apex_surface},
-                                 job_.apex.has_value());
+    auto base = job_.base;
+    for (auto const& ring : job_.valves) {
+      if (job_.base.empty()) base.insert(base.end(), ring.begin(), ring.end());
+    }
+    FiberSurfaces const surfaces(
+        data, std::move(faces), {base, job_.epi, job_.lv, job_.rv, job_.apex_surface},
+        job_.apex.has_value(), volumes_ ? volumes_->cut() : std::vector<Triangle>());
     SurfaceReport(data.mesh, surfaces, reporter_).write(summary_);
     for (int k = 0; k < FiberSurfaces::count; ++k) {
       tags_[k] = surfaces[k].tags;
@@ -159,17 +176,34 @@ KORDIS_ONCE void FiberFiles::settle_surfaces(io::MeshData& data, std::vector<Tri
         listed_[k].push_back(ids.empty() ? v : ids[v]);
     }
     wall_ = surfaces.check().wall;
+    if (job_.fibers.rule != FiberRule::doste) return;
+    summary_["angles_deg"]["outflow"] = describe(job_.fibers.outflow);
+    auto const valves = settle_valves(data, surfaces, job_.valves);
+    for (unsigned k = 0; k < valve_names.size(); ++k) {
+      auto& ring = listed_[FiberSurfaces::count + k];
+      Vec3<double> sum;
+      for (std::size_t v = 0; v < valves.size(); ++v) {
+        if ((valves[v] >> k & 1U) == 0) continue;
+        ring.push_back(ids.empty() ? static_cast<std::int64_t>(v) : ids[v]);
+        sum += vec(data.mesh.points[v]);
+      }
+      if (ring.empty()) continue;
+      auto const centre = (1.0 / static_cast<double>(ring.size())) * sum;
+      summary_["valves"][valve_names[k]] = {{"points", ring.size()}, {"centre_mm", point(centre)}};
+      reporter_.note(
+          text("  ", valve_words[k], " ring: ", ring.size(), " points around ", centre, " mm"));
+    }
   });
   wall_points_ = data.mesh.points;
 }
 
-KORDIS_ONCE std::vector<std::uint8_t> FiberFiles::share_out() {
+KORDIS_ONCE FiberFiles::Flags FiberFiles::share_out() {
   if (!is_shared_) share_ = io::share_mesh(comm_, std::exchange(whole_, {}), share_options());
   auto& arrays = share_.local.point_data;
   auto const& numbering = share_.numbering;
   // Refinement gives 1 only to a point between two listed ones. No file has such names.
-  auto const list_name = [](int k) { return text('\0', k); };
-  for (int k = 0; k < FiberSurfaces::count; ++k) {
+  auto const list_name = [](std::size_t k) { return text('\0', k); };
+  for (std::size_t k = 0; k < listed_.size(); ++k) {
     if (all_reduce(comm_, listed_[k].size(), Reduction::max) == 0) continue;
     auto const marks = marks_at(numbering, listed_[k]);
     arrays[list_name(k)].values.assign(marks.begin(), marks.end());
@@ -184,9 +218,13 @@ KORDIS_ONCE std::vector<std::uint8_t> FiberFiles::share_out() {
   }
   summary_["partitioner"] = numbering.partitioner;
 
-  std::vector<std::uint8_t> flags(numbering.point_ids.size(), 0);
+  Flags flags;
+  flags.surfaces.resize(numbering.point_ids.size());
+  flags.valves = flags.surfaces;
   std::optional<std::vector<std::uint8_t>> is_outer;
-  for (int k = 0; k < FiberSurfaces::count; ++k) {
+  for (std::size_t k = 0; k < listed_.size(); ++k) {
+    bool const is_valve = k >= FiberSurfaces::count;
+    if (is_valve && job_.fibers.rule != FiberRule::doste) break;
     auto marks = marks_on_surfaces(numbering, tags_[k]);
     if (auto const list = arrays.extract(list_name(k))) {
       if (!is_outer) is_outer = marks_on_boundary(share_.local.mesh, numbering);
@@ -195,7 +233,8 @@ KORDIS_ONCE std::vector<std::uint8_t> FiberFiles::share_out() {
         if (counts && list.mapped().values[v] == 1) marks[v] = 1;
       }
     }
-    for (std::size_t v = 0; v < marks.size(); ++v) flags[v] |= marks[v] * FiberSurfaces::flag(k);
+    auto& all = is_valve ? flags.valves : flags.surfaces;
+    for (std::size_t v = 0; v < marks.size(); ++v) all[v] |= marks[v] << k % FiberSurfaces::count;
   }
   return flags;
 }

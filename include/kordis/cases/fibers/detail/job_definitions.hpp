@@ -52,15 +52,18 @@ KORDIS_ONCE void FiberFiles::record(FieldReport const& report) {
     reporter_.note(text("apex at ", vec(*report.apex), " mm"));
   }
   for (std::size_t k = 0; k < report.solves.size(); ++k) {
-    auto const& [field, solve] = report.solves[k];
-    seconds_["fields"][field] = report.seconds_of_solves[k];
-    summary_["solves"][field] = {{"iterations", solve.iterations},
-                                 {"relative_residual", solve.relative_residual}};
-    reporter_.note(text("  ", field, ": ", solve.iterations, " iterations"));
+    seconds_["fields"][report.solves[k].field] = report.seconds_of_solves[k];
+    record(report.solves[k]);
   }
   record_seconds("assemble", report.assemble_seconds);
   record_seconds("solver_setup", report.setup_seconds);
   record_seconds("solve", report.solve_seconds);
+}
+
+KORDIS_ONCE void FiberFiles::record(FieldReport::Solve const& solve) {
+  summary_["solves"][solve.field] = {{"iterations", solve.report.iterations},
+                                     {"relative_residual", solve.report.relative_residual}};
+  reporter_.note(text("  ", solve.field, ": ", solve.report.iterations, " iterations"));
 }
 
 KORDIS_ONCE void FiberFiles::record(HeartAxes const& axes) {
@@ -90,10 +93,16 @@ KORDIS_ONCE void FiberFiles::check_fibers() {
   auto const tried = rows_for_helix(at_points ? numbering.points : numbering.tets);
   std::vector<bool> may_be_tried(1U << 18U);
   for (std::size_t const row : tried) may_be_tried[row % (1U << 18U)] = true;
+  // The check knows the angles of the walls alone.
+  auto const is_in_tract = [&](std::size_t i) {
+    if (job_.fibers.rule != FiberRule::doste) return false;
+    return share_.local.point_data.at("outflow").values[at_points ? i : mesh.tets[i][0]] > 0.05;
+  };
+  warn_of_idle_volumes(share_, reporter_);
   std::vector<PlacedFiber> samples;
   for (std::size_t i = 0; i < ids.size(); ++i) {
     if (!may_be_tried[ids[i] % (1U << 18U)] || (at_points && numbering.owners[i] != comm_.rank()) ||
-        !std::binary_search(tried.begin(), tried.end(), ids[i]))
+        !std::binary_search(tried.begin(), tried.end(), ids[i]) || is_in_tract(i))
       continue;
     samples.push_back({ids[i],
                        at_points ? vec(mesh.points[i]) : centroid(mesh.points, mesh.tets[i]),
@@ -116,11 +125,12 @@ KORDIS_ONCE void FiberFiles::write() {
     rind = gather_rind(share_.local.mesh, share_.numbering);
     shown = with_arrays(rind, share_, {"fiber", "phi_epi", "phi_lv", "phi_rv", "psi_ab"});
   }
-  if (is_xdmf(job_.output)) {
+  if (is_xdmf(job_.output) && job_.volumes.empty()) {
     io::write_mesh_share(job_.output, std::exchange(share_, {}));
   } else {
     auto data = io::gather_mesh(std::exchange(share_, {}));
     on_root(comm_, [&] {
+      if (volumes_) data = std::move(*volumes_).put_back(data, job_.refine);
       if (with_bath_) refine_with_data(*with_bath_, job_.refine);
       if (writes_only_directions(job_)) data = directions_of(data, std::move(with_bath_));
       write_from_millimetres(job_.output, std::move(data), reporter_);

@@ -36,7 +36,8 @@ void compute_fibers(Exec const& exec, cases::FiberJob const& job, LinearSolver<E
                     FiberFiles& files) {
   Stopwatch clock;
   Stopwatch const compute;
-  auto const surfaces = to_device(exec, "kordis::cases::surfaces", files.share_out());
+  auto const flags = files.share_out();
+  auto const surfaces = to_device(exec, "kordis::cases::surfaces", flags.surfaces);
   auto& local = files.share().local;
   auto const mesh = views_of(exec, local.mesh);
   auto const partition = files.share().partition();
@@ -59,6 +60,24 @@ void compute_fibers(Exec const& exec, cases::FiberJob const& job, LinearSolver<E
   files.record_seconds("coordinates", clock.lap());
 
   using Vectors = Rows<double, 3, Exec>;
+  bool const has_tracts = job.fibers.rule == FiberRule::doste;
+  auto const tracts = uninitialized<Rows<double, TractField::count, Exec>>(
+      exec, "kordis::cases::tracts", has_tracts ? length(mesh.points) : 0);
+  if (has_tracts) {
+    auto const solves = with_context(job.input.string(), [&] {
+      return solve_outflow_tracts(exec, mesh.points, mesh.tets, partition, fields,
+                                  to_device(exec, "kordis::cases::valves", flags.valves), solver,
+                                  tracts);
+    });
+    for (auto const& solve : solves) files.record(solve);
+    auto& axis = local.point_data["long_axis"] = {/*components=*/3, {}};
+    auto& outflow = local.point_data["outflow"] = {};
+    auto const rows = to_host(exec, tracts);
+    for (std::size_t k = 0; k < rows.size(); ++k)
+      (k % TractField::count == TractField::outflow ? outflow : axis).values.push_back(rows[k]);
+    files.record_seconds("outflow_tracts", clock.lap());
+  }
+
   std::int64_t const places = job.at_points ? length(mesh.points) : length(mesh.tets);
   std::array<std::vector<double>, 3> axes;
   auto const vectors = [&](std::vector<double>& host) {
@@ -72,7 +91,12 @@ void compute_fibers(Exec const& exec, cases::FiberJob const& job, LinearSolver<E
   FrameViews const frames{
       vectors(axes[0]), vectors(axes[1]), vectors(axes[2]),
       uninitialized<Array<std::uint8_t, Exec>>(exec, "kordis::cases::region", places)};
-  if (job.at_points) {
+  if (has_tracts && job.at_points) {
+    doste_point_frames(exec, mesh.points, mesh.tets, partition, fields, tracts, frames, job.fibers);
+  } else if (has_tracts) {
+    files.record(doste_tet_frames(exec, mesh.points, mesh.tets, partition, fields, tracts, frames,
+                                  job.fibers));
+  } else if (job.at_points) {
     point_frames(exec, mesh.points, mesh.tets, partition, fields, frames, job.fibers);
   } else {
     files.record(tet_frames(exec, mesh.points, mesh.tets, partition, fields, frames, job.fibers));

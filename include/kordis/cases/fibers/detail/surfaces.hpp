@@ -25,24 +25,20 @@ class FiberSurfaces {
                                     "apex"};
   static std::uint8_t flag(int k) { return static_cast<std::uint8_t>(OnSurface::base << k); }
 
-  struct Part {
-    std::vector<int> tags;
-    std::vector<std::int32_t> points;
-    std::vector<std::string> files;  ///< of the points
+  using Part = SurfacePart;
 
-    bool empty() const { return tags.empty() && points.empty(); }
-  };
-
-  /// Refuses surfaces that cannot be what was meant.
+  /// Refuses surfaces that cannot be what was meant. `cut` is where other volumes were taken away.
   FiberSurfaces(io::MeshData& data, std::vector<Triangle> boundary,
-                std::array<std::vector<std::string>, count> const& chosen, bool has_apex_point)
+                std::array<std::vector<std::string>, count> const& chosen, bool has_apex_point,
+                std::vector<Triangle> const& cut)
       : data_(data), mesh_(data.mesh), boundary_(std::move(boundary)) {
     for (int k = 0; k < count; ++k) {
       if (chosen[k].empty()) parts_[k].tags = tags_named_as(mesh_, flag(k));
-      for (auto const& choice : chosen[k]) add(k, choice);
+      for (auto const& choice : chosen[k]) parts_[k].add(data, options[k], choice);
     }
     was_found_ = std::all_of(&parts_[base], &parts_[apex], [](auto& p) { return p.empty(); });
     if (was_found_) find_by_shape();
+    if (!cut.empty()) adopt_cut(cut);
     require_each_once();
     check_ = check_surfaces_on(mesh_, boundary_, tags(), listed());
     if (adopt_septum(chosen)) check_ = check_surfaces_on(mesh_, boundary_, tags(), listed());
@@ -102,15 +98,16 @@ class FiberSurfaces {
     return marks;
   }
 
-  void add(int k, std::string const& choice) {
-    std::error_code absent;
-    if (auto const tag = find_surface(mesh_, choice)) return parts_[k].tags.push_back(*tag);
-    if (!std::filesystem::exists(choice, absent)) {
-      throw InputError(text(options[k], ": no surface has the tag or name '", choice,
-                            "', and there is no such vertex list. ", list_surfaces(mesh_)));
-    }
-    for (auto const v : io::read_vertex_list(choice, data_)) parts_[k].points.push_back(v);
-    parts_[k].files.push_back(choice);
+  /// What the surfaces leave of a cut is base.
+  void adopt_cut(std::vector<Triangle> cut) {
+    auto const marks = flags();
+    auto const is_taken = [&](Triangle const& t) {
+      return (marks[t[0]] & marks[t[1]] & marks[t[2]]) != 0;
+    };
+    cut.erase(std::remove_if(cut.begin(), cut.end(), is_taken), cut.end());
+    if (cut.empty()) return;
+    parts_[base].tags.push_back(unused_surface_tag(mesh_));
+    mesh_.surfaces[parts_[base].tags.back()] = {"base", std::move(cut)};
   }
 
   void find_by_shape() {

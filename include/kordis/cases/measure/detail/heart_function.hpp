@@ -3,6 +3,7 @@
 // Volumes against time, ejection fraction and mass, from the measured regions of a summary.
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -29,15 +30,25 @@ inline std::vector<double> volumes_of(cases::Summary const& regions, int frames,
   return volumes;
 }
 
-inline void report_heart(HeartLabels const& heart, int frames, cases::Summary& summary,
-                         cases::Reporter const& reporter) {
-  std::size_t diastole = 0;
+inline void report_heart(HeartLabels const& heart, int frames, std::vector<int> const& empty_frames,
+                         cases::Summary& summary, cases::Reporter const& reporter) {
+  std::vector<std::size_t> labelled;
+  for (int frame = 0; frame < frames; ++frame) {
+    if (!std::binary_search(empty_frames.begin(), empty_frames.end(), frame))
+      labelled.push_back(frame);
+  }
+  std::size_t diastole = labelled.front();
   if (!heart.cavity.empty()) {
-    auto const cavity = volumes_of(summary["regions"], frames, heart.cavity);
+    auto cavity = volumes_of(summary["regions"], frames, heart.cavity);
+    for (int const frame : empty_frames) cavity[frame] = std::nan("");
     summary["cavity_volume_ml"] = cavity;
-    auto const pump = heart_function(cavity);
-    diastole = pump.end_diastolic_frame;
-    if (frames > 1) {
+    cavity.erase(
+        std::remove_if(cavity.begin(), cavity.end(), [](double ml) { return std::isnan(ml); }),
+        cavity.end());
+    auto pump = heart_function(cavity);
+    diastole = labelled[pump.end_diastolic_frame];
+    pump.end_systolic_frame = labelled[pump.end_systolic_frame];
+    if (labelled.size() > 1) {
       summary.update({{"end_diastolic_frame", diastole},
                       {"end_systolic_frame", pump.end_systolic_frame},
                       {"end_diastolic_volume_ml", pump.end_diastolic_volume_ml},

@@ -76,7 +76,13 @@ class MeasureRun {
     if (!cut_off.empty()) {
       reporter_.note(text("touching the image's edge, and so perhaps not whole: ", join(cut_off)));
     }
-    report_heart({job_.cavity, job_.wall, job_.density_g_per_ml}, frame_, summary, reporter_);
+    if (!empty_frames_.empty()) {
+      summary["empty_frames"] = empty_frames_;
+      reporter_.warning(
+          text("these frames have no label, and are left out: ", join(empty_frames_)));
+    }
+    report_heart({job_.cavity, job_.wall, job_.density_g_per_ml}, frame_, empty_frames_, summary,
+                 reporter_);
     summary["seconds"] = {{"read", read_seconds_}, {"compute", clock_.seconds() - read_seconds_}};
     return summary;
   }
@@ -138,8 +144,13 @@ class MeasureRun {
       auto labels = job_.iso ? std::set<std::int64_t>{} : volume.labels();
       in_any_layer.insert(labels.begin(), labels.end());
       bool const ends_frame = image.layers == 1 || index + 1 == volumes;
+      // Often only the frames of end diastole and end systole are segmented.
+      bool const is_empty = !job_.iso && (image.frames > 1 || job_.inputs.size() > 1) &&
+                            image.layers == 1 && labels == std::set<std::int64_t>{0};
+      if (is_empty) empty_frames_.push_back(frame_);
       for (auto const label : needed_) {
-        if (ends_frame && in_any_layer.count(label) == 0) refuse_label(volume, label, in_any_layer);
+        if (!is_empty && ends_frame && in_any_layer.count(label) == 0)
+          refuse_label(volume, label, in_any_layer);
       }
       measure_volume(volume, labels);
       if (ends_frame) {
@@ -238,6 +249,7 @@ class MeasureRun {
   cases::Summary images_ = cases::Summary::array();
   cases::Summary regions_ = cases::Summary::array();
   int frame_ = 0;
+  std::vector<int> empty_frames_;
   Stopwatch clock_;
   double read_seconds_ = 0;
 };

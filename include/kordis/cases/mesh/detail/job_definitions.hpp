@@ -61,7 +61,7 @@ KORDIS_ONCE Summary run_mesh(MeshJob const& job, Reporter const& reporter) {
 
   Stopwatch clock;
   io::MeshData data = reads
-                          ? read_whole_in_millimetres(job.input, job.units, reporter)
+                          ? read_whole_in_millimetres(job.input, job.units, reporter, job.arrays)
                           : io::MeshData{make_shape(job.shape, job.size_mm, job.scale, job.box_mm)};
   Summary seconds{{reads ? "read" : "make", clock.lap()}};
   std::size_t const welded = reads && job.weld ? weld_mesh(data, job.input, reporter) : 0;

@@ -143,6 +143,7 @@ class CaseRecord {
     part.output.series_surface_only = usual.output.series_surface_only;
     part.output.series_variables.clear();
     part.output.format = usual.output.format;
+    part.output.opencarp = usual.output.opencarp;
     part.output.maps = usual.output.maps;
     part.output.pictures = usual.output.pictures;
     for (auto& site : part.protocol.sites) site.name.clear();

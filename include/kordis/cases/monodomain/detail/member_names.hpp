@@ -20,7 +20,8 @@ inline constexpr char const* member_names<Extrastimuli> =
     "count longest_ms shortest_ms decrement_ms";
 template <>
 inline constexpr char const* member_names<cases::MonodomainCase::Mesh> =
-    "box_mm spacing_mm file units data refine fiber sheet fiber_turn_deg_per_mm weld";
+    "box_mm spacing_mm file units data refine fiber sheet fiber_turn_deg_per_mm weld tag_array "
+    "fiber_array sheet_array";
 template <>
 inline constexpr char const* member_names<cases::MonodomainCase::Tissue> =
     "cells conduction surface_to_volume_per_mm capacitance_uF_per_cm2";
@@ -50,7 +51,7 @@ inline constexpr char const* member_names<cases::MonodomainCase::Ecg> =
 template <>
 inline constexpr char const* member_names<cases::MonodomainCase::Output> =
     "trace_interval_ms probe_variables max_upstrokes series_interval_ms series_window_ms "
-    "series_surface_only maps pictures format series_variables";
+    "series_surface_only maps pictures format series_variables opencarp";
 template <>
 inline constexpr char const* member_names<cases::TissueCells> =
     "model scale parameters initial_state prepace";

@@ -153,24 +153,8 @@ inline std::vector<int> tags_named(io::MeshShare const& share,
                                    std::vector<std::string> const& names) {
   auto const& mesh = share.local.mesh;
   std::set<int> const mine(mesh.tet_tags.begin(), mesh.tet_tags.end());
-  std::map<int, std::string> present = mesh.volume_names;
-  for (int const tag :
-       all_gather_lists(share.numbering.comm, std::vector(mine.begin(), mine.end())))
-    present.try_emplace(tag);
-  std::vector<int> tags;
-  for (auto const& wanted : names) {
-    auto const found = std::find_if(present.begin(), present.end(), [&](auto const& entry) {
-      return text(entry.first) == wanted || lowercase(entry.second) == lowercase(wanted);
-    });
-    if (found == present.end()) {
-      std::vector<std::string> known;
-      known.reserve(present.size());
-      for (auto const& [tag, name] : present) known.push_back(name.empty() ? text(tag) : name);
-      throw InputError(unknown_name("tag of tets", wanted, known));
-    }
-    tags.push_back(found->first);
-  }
-  return tags;
+  auto const all = all_gather_lists(share.numbering.comm, std::vector(mine.begin(), mine.end()));
+  return find_volumes(mesh.volume_names, {all.begin(), all.end()}, names);
 }
 
 /// Collective.

@@ -212,8 +212,18 @@ class TissueOutputs {
     if (comm_.rank() == 0) whole.point_data = std::move(maps);
     on_root(comm_, [&] {
       if (to_file) domain_.write(folder_ / "activation.vtu", whole);
+      if (writes_ && given_.output.opencarp) write_for_opencarp(whole);
     });
     return whole;
+  }
+
+  void write_for_opencarp(io::MeshData const& maps) const {
+    write_carp_geometry(folder_ / "mesh.pts", maps.mesh);
+    for (auto const& [name, map] : maps.point_data) {
+      if (name.find("_ms") != std::string::npos)
+        write_carp_times(folder_ / (name + ".dat"), map.values);
+    }
+    if (series_) series_->write_as_igb(history_, maps.mesh.points.size());
   }
 
   static bool reaches(std::vector<double> const& times_ms, double now_ms) {

@@ -47,6 +47,12 @@ inline bool is_flat(MonodomainCase::Mesh const& mesh) {
   return mesh.box_mm && (*mesh.box_mm)[0] * (*mesh.box_mm)[1] * (*mesh.box_mm)[2] == 0;
 }
 
+inline bool has_maps_in_hdf5(MonodomainCase const& given) {
+  using Format = MonodomainCase::Output::Format;
+  return given.output.format == Format::xdmf || (given.output.format == Format::as_mesh &&
+                                                 lowercase_extension(given.mesh.file) == ".xdmf");
+}
+
 inline SchemeTraits scheme_of(MonodomainCase const& given) {
   if (!given.solver.diffusion.empty()) return scheme_named(given.solver.diffusion, "value");
   return scheme_named(is_flat(given.mesh) ? "fd" : "fem-explicit");
@@ -157,11 +163,7 @@ struct CasePlan {
     return std::any_of(regions.begin(), regions.end(),
                        [](auto const& one) { return one.fibrosis.share > 0; });
   }
-  bool has_maps_in_hdf5() const {
-    using Format = MonodomainCase::Output::Format;
-    return given.output.format == Format::xdmf || (given.output.format == Format::as_mesh &&
-                                                   lowercase_extension(given.mesh.file) == ".xdmf");
-  }
+  bool has_maps_in_hdf5() const { return detail::has_maps_in_hdf5(given); }
   bool has_series_in_hdf5() const {
     return has_maps_in_hdf5() || !given.output.series_variables.empty();
   }

@@ -16,9 +16,9 @@
 namespace kordis::detail {
 
 inline MonodomainCase::Mesh read_mesh_table(CaseTable const& root, CaseSource& source) {
-  CaseTable::Keys const keys{"file",   "units", "box_mm", "spacing_mm",
-                             "refine", "fiber", "sheet",  "fiber_turn_deg_per_mm",
-                             "weld"};
+  CaseTable::Keys const keys{"file",   "units",     "box_mm",      "spacing_mm",
+                             "refine", "fiber",     "sheet",       "fiber_turn_deg_per_mm",
+                             "weld",   "tag_array", "fiber_array", "sheet_array"};
   auto const table = root.table("mesh", keys);
   note_origins(source, "mesh", table, keys);
   MonodomainCase::Mesh mesh;
@@ -34,6 +34,9 @@ inline MonodomainCase::Mesh read_mesh_table(CaseTable const& root, CaseSource& s
   if (table.has_any({"file", "weld"})) read_key(table, "weld", mesh.weld);
   if (table.has("fiber")) mesh.fiber = table.position("fiber");
   if (table.has("sheet")) mesh.sheet = table.position("sheet");
+  if (table.has("tag_array")) mesh.tag_array = table.string("tag_array");
+  if (table.has("fiber_array")) mesh.fiber_array = table.string("fiber_array");
+  if (table.has("sheet_array")) mesh.sheet_array = table.string("sheet_array");
   return mesh;
 }
 

@@ -38,9 +38,9 @@ inline void read_ecg_table(CaseTable const& root, MonodomainCase& out, CaseSourc
 inline MonodomainCase::Output read_output_table(CaseTable const& root, CaseSource& source) {
   CaseTable::Keys const series_keys{"series_interval_ms", "series_window_ms", "series_surface_only",
                                     "series_variables"};
-  auto const keys = all_keys(
-      {{"trace_interval_ms", "probe_variables", "max_upstrokes", "maps", "pictures", "format"},
-       series_keys});
+  auto const keys = all_keys({{"trace_interval_ms", "probe_variables", "max_upstrokes", "maps",
+                               "pictures", "format", "opencarp"},
+                              series_keys});
   auto const table = root.table("output", keys);
   note_origins(source, "output", table, keys);
   MonodomainCase::Output output;
@@ -49,6 +49,7 @@ inline MonodomainCase::Output read_output_table(CaseTable const& root, CaseSourc
   read_key(table, "max_upstrokes", output.max_upstrokes);
   read_key(table, "maps", output.maps);
   read_key(table, "pictures", output.pictures);
+  if (table.has("opencarp")) read_key(table, "opencarp", output.opencarp);
   if (table.has("format"))
     output.format = static_cast<MonodomainCase::Output::Format>(
         1 + table.choice("format", std::array{"vtu", "xdmf"}));

@@ -11,6 +11,7 @@
 #include "kordis/cases/monodomain/detail/domain.hpp"
 #include "kordis/cases/monodomain/detail/history.hpp"
 #include "kordis/core/detail/memory.hpp"
+#include "kordis/io/detail/opencarp/results.hpp"
 
 namespace kordis::detail {
 
@@ -86,6 +87,19 @@ class CaseSeries {
   void write_index(History const& history) {
     files_->write_index(history.frames_ms, missing_);
     indexed_ = history.frames_ms.size();
+  }
+
+  /// On rank 0, from raw frames of all points. The format has one interval and no gaps.
+  void write_as_igb(History const& history, std::size_t points) const {
+    auto const& times_ms = history.frames_ms;
+    if (times_ms.empty()) return;
+    if (!missing_.empty()) return reporter_.warning("vm.igb is not written, as frames are missing");
+    std::vector<Path> frames;
+    frames.reserve(times_ms.size());
+    for (std::size_t k = 0; k < times_ms.size(); ++k)
+      frames.push_back(folder_ / files_->frame_name(k));
+    write_igb(folder_ / "vm.igb", points, frames, times_ms[0],
+              times_ms.size() > 1 ? times_ms[1] - times_ms[0] : 1);
   }
 
   /// On rank 0. A long index waits until it has grown by a tenth, or its cost would be quadratic.

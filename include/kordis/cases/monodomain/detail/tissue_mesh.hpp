@@ -43,7 +43,12 @@ struct TissueMesh {
   Directions fiber;
   Directions sheet;
   std::optional<Anatomy> anatomy;  ///< for the pictures, on rank 0
+  std::string candidates;          ///< for the directions, in words and on rank 0
 };
+
+inline io::ArrayNames array_names(MonodomainCase::Mesh const& mesh) {
+  return {mesh.tag_array, mesh.fiber_array, mesh.sheet_array};
+}
 
 /// Leaves the arrays that places need, and in tets the directions that the case takes from there.
 template <class Listed>
@@ -88,7 +93,8 @@ inline io::MeshData adopt_mesh(io::MeshData data, std::string const& name, bool 
 inline io::MeshData mesh_of(CasePlan const& plan, cases::Reporter const& reporter) {
   auto const& given = plan.given.mesh;
   if (given.data) return adopt_mesh(*given.data, plan.mesh_name(), given.weld, reporter);
-  if (!given.box_mm) return read_in_millimetres(given.file, given.units, reporter, given.weld);
+  if (!given.box_mm)
+    return read_in_millimetres(given.file, given.units, reporter, given.weld, array_names(given));
   return {with_context(plan.mesh_name(),
                        [&] { return make_slab(*given.box_mm, given.spacing_mm.value_or(0)); })};
 }
@@ -109,6 +115,7 @@ inline void read_tissue_together(Communicator const& comm, CasePlan const& plan,
     auto const outer = with_arrays(rind, share, {"psi_ab", "phi_lv", "phi_rv"});
     on_root(comm, [&] { tissue.anatomy = find_anatomy(outer.mesh, outer.point_data); });
   }
+  tissue.candidates = list_directions(share.local);
   keep_for_tissue(share.local, plan, [&](CasePlan::Place const& place) {
     return listed_vertices(share.numbering, place);
   });
@@ -121,13 +128,15 @@ inline TissueMesh load_tissue_mesh(Communicator const& comm, CasePlan const& pla
   io::ShareOptions const options{effort, plan.rank_shares,
                                  /*balances_tets=*/given.refine > 0};
   TissueMesh tissue;
-  if (!given.file.empty() && !given.weld && is_read_together(comm, given.file)) {
+  if (!given.file.empty() && !given.weld && array_names(given).empty() &&
+      is_read_together(comm, given.file)) {
     read_tissue_together(comm, plan, options, reporter, tissue);
   } else {
     io::MeshData whole;
     on_root(comm, [&] {
       whole = mesh_of(plan, reporter);
       tissue.anatomy = find_anatomy(whole.mesh, whole.point_data);
+      tissue.candidates = list_directions(whole);
       keep_for_tissue(whole, plan,
                       [&](CasePlan::Place const& place) { return listed_vertices(whole, place); });
     });
@@ -152,14 +161,18 @@ inline TissueMesh load_tissue_mesh(Communicator const& comm, CasePlan const& pla
   if (tissue.fiber.is_absent()) {
     if (plan.tells_apart(0, 1) || plan.tells_apart(0, 2)) {
       throw InputError(plan.mesh_name() +
-                       ": has no array 'fiber'. Make one with kordis-fibers, or set mesh.fiber");
+                       ": has no array 'fiber'. Make one with kordis-fibers, or set mesh.fiber, or "
+                       "name another with mesh.fiber_array; " +
+                       broadcast(comm, tissue.candidates));
     }
     tissue.fiber.values = {1, 0, 0};
   }
   if (tissue.sheet.is_absent() && plan.tells_apart(1, 2)) {
     throw InputError(plan.mesh_name() +
                      ": has no array 'sheet', which unequal sheet and normal "
-                     "conductivities need. Make one with kordis-fibers, or set mesh.sheet");
+                     "conductivities need. Make one with kordis-fibers, or set mesh.sheet, or name "
+                     "another with mesh.sheet_array; " +
+                     broadcast(comm, tissue.candidates));
   }
   return tissue;
 }

@@ -40,6 +40,13 @@ inline void validate_mesh(MonodomainCase::Mesh const& mesh, CaseMember const& at
     (at / "units").require(!mesh.data, "applies to a file; data is in millimetres");
     with_context((at / "units").name(), [&] { index_of("value", mesh.units, length_units); });
   }
+  (at / "tag_array").require(mesh.tag_array.empty() || !mesh.file.empty(), "needs mesh.file");
+  (at / "fiber_array")
+      .require(mesh.fiber_array.empty() || (!mesh.file.empty() && !mesh.fiber),
+               "needs mesh.file, and no mesh.fiber");
+  (at / "sheet_array")
+      .require(mesh.sheet_array.empty() || (!mesh.file.empty() && !mesh.sheet),
+               "needs mesh.file, and no mesh.sheet");
   (at / "refine").require_from(0, mesh.refine);
   validate_direction(mesh.fiber, at / "fiber");
   validate_direction(mesh.sheet, at / "sheet");
@@ -240,6 +247,15 @@ inline void validate_output(MonodomainCase const& given, double end_ms, CaseMemb
         .require(!output.series_window_ms && !output.series_surface_only &&
                      output.series_variables.empty(),
                  "is missing");
+  }
+  if (output.opencarp) {
+    (at / "opencarp")
+        .require(!given.mesh.box_mm || !scheme_of(given).uses_grid(*given.mesh.box_mm),
+                 "needs a scheme on tets");
+    (at / "opencarp")
+        .require(!has_maps_in_hdf5(given) && !output.series_surface_only &&
+                     output.series_variables.empty(),
+                 "needs format = \"vtu\", and no series_surface_only or series_variables");
   }
   validate_range(output.series_window_ms, at / "series_window_ms");
 }

@@ -25,7 +25,7 @@ inline MeshFormat gmsh_format() {
   format.holds = [](io::MeshData const& data, std::string const& name, bool at_points) {
     return at_points && gmsh_can_hold(data.point_data.at(name));
   };
-  format.warning = [](io::MeshData const& data) {
+  format.warning = [](Path const& /*path*/, io::MeshData const& data) {
     auto const& mesh = data.mesh;
     bool const has_negative_tags =
         (!mesh.surfaces.empty() && mesh.surfaces.begin()->first < 0) ||

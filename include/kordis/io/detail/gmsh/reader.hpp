@@ -97,11 +97,8 @@ class GmshReader {
     } else if (version_4_ && (section == "$Entities" || section == "$PartitionedEntities")) {
       read_entities(section != "$Entities");
     } else if (section == "$Nodes") {
-      if (!data_.mesh.points.empty()) in_.fail("there is a second $Nodes");
-      version_4_ ? read_nodes_4() : read_nodes_2();
-      nodes_.require_distinct(in_);
+      read_nodes();
     } else if (section == "$Elements") {
-      if (!data_.mesh.tets.empty()) in_.fail("there is a second $Elements");
       version_4_ ? read_elements_4() : read_elements_2();
     } else if (section == "$NodeData") {
       point_arrays_.read_section(in_, nodes_);
@@ -182,12 +179,34 @@ class GmshReader {
     }
   }
 
-  void read_nodes_2() {
+  /// A later section may add nodes, or repeat them, as Gmsh does for each view that it appends.
+  void read_nodes() {
+    std::vector<std::int64_t> names;
+    std::vector<Point> points;
+    version_4_ ? read_nodes_4(names, points) : read_nodes_2(names, points);
+    auto& known = data_.mesh.points;
+    std::vector<bool> is_known(points.size(), false);
+    for (std::size_t k = 0; k < points.size() && !known.empty(); ++k) {
+      auto const v = nodes_.find(names[k]);
+      is_known[k] = v >= 0;
+      if (v >= 0 && known[v] != points[k])
+        in_.fail("an earlier $Nodes has node ", names[k], " in another place");
+    }
+    limited_items(in_, static_cast<std::int64_t>(known.size() + points.size()), "nodes");
+    for (std::size_t k = 0; k < points.size(); ++k) {
+      if (is_known[k]) continue;
+      nodes_.add(names[k]);
+      known.push_back(points[k]);
+    }
+    nodes_.require_distinct(in_);
+  }
+
+  void read_nodes_2(std::vector<std::int64_t>& names, std::vector<Point>& points) {
     std::size_t const nodes = text_count("nodes");
-    data_.mesh.points.reserve(nodes);
+    points.reserve(nodes);
     for (std::size_t v = 0; v < nodes; ++v) {
-      nodes_.add(tag("a node's tag"));
-      data_.mesh.points.push_back(read_point(in_));
+      names.push_back(tag("a node's tag"));
+      points.push_back(read_point(in_));
     }
   }
 
@@ -216,18 +235,18 @@ class GmshReader {
     data_.mesh.tet_tags.reserve(elements);
   }
 
-  void read_nodes_4() {
+  void read_nodes_4(std::vector<std::int64_t>& names, std::vector<Point>& points) {
     auto blocks = read_block_header("nodes");
-    data_.mesh.points.reserve(blocks.items_left);
+    points.reserve(blocks.items_left);
     for (; blocks.count > 0; --blocks.count) {
       int const dimension = integer("a dimension");
       integer("an entity's tag");
       int const parameters = integer("the parametric flag") != 0 ? dimension : 0;
       std::size_t const nodes = block_size(blocks, "nodes");
-      for (std::size_t v = 0; v < nodes; ++v) nodes_.add(tag("a node's tag"));
+      for (std::size_t v = 0; v < nodes; ++v) names.push_back(tag("a node's tag"));
       for (std::size_t v = 0; v < nodes; ++v) {
         if (!in_.is_binary()) in_.next_row("a coordinate");
-        data_.mesh.points.push_back(read_point(in_));
+        points.push_back(read_point(in_));
         for (int k = 0; k < parameters; ++k) in_.value<double>("a parameter");
       }
     }

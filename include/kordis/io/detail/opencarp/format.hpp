@@ -17,10 +17,11 @@ inline MeshFormat carp_format() {
   format.read = read_carp;
   format.write = write_carp;
   format.implied_extension = ".elem";
-  format.binary_extensions = {".bpts", ".belem", ".blon"};
-  format.binary_advice = "convert them to text with meshtool";
   format.more_files_read = [](Path const& path) {
     std::vector<Path> files;
+    for (auto const& kind : carp_extensions) {
+      for (char const* extension : kind) files.push_back(companion_file(path, extension));
+    }
     for (auto const& surface : carp_surface_files(path)) files.push_back(surface.path);
     return files;
   };
@@ -38,11 +39,27 @@ inline MeshFormat carp_format() {
            find_vectors(data.cell_data, name) != nullptr &&
            find_vectors(data.cell_data, "fiber") != nullptr;
   };
-  format.warning = [](io::MeshData const& data) {
-    bool const has_fibers = find_vectors(data.cell_data, "fiber") != nullptr;
-    return std::string(has_fibers ? ""
-                                  : "the tets have no fibers, so the .lon file has them along x");
+  format.warning = [](Path const& path, io::MeshData const& data) {
+    std::vector<std::string> words;
+    if (find_vectors(data.cell_data, "fiber") == nullptr)
+      words.emplace_back("the tets have no fibers, so the .lon file has them along x");
+    for (char const* extension : carp_extensions[1]) {
+      if (Path const older = companion_file(path, extension); file_exists(older)) {
+        words.push_back(text("openCARP and meshtool would read the older ",
+                             older.filename().string(), " in place of the new text; remove it"));
+      }
+    }
+    return join(words, ". ");
   };
+  return format;
+}
+
+inline MeshFormat binary_carp_format() {
+  MeshFormat format = carp_format();
+  format.name = "binary openCARP";
+  format.extensions = {".bpts", ".belem", ".blon"};
+  format.implied_extension = ".belem";
+  format.write = nullptr;
   return format;
 }
 

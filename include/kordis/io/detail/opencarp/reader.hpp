@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
@@ -10,7 +11,7 @@
 #include <vector>
 
 #include "kordis/io/detail/input_file.hpp"
-#include "kordis/io/detail/opencarp/rows.hpp"
+#include "kordis/io/detail/opencarp/binary.hpp"
 #include "kordis/io/detail/tidy.hpp"
 
 namespace kordis::detail {
@@ -67,49 +68,51 @@ inline bool are_faces_of_tets(TetMesh const& mesh, std::vector<Triangle> const& 
   });
 }
 
-/// openCARP's text files, in the order of the members below.
+/// openCARP's files, in the order of the members below.
 class CarpReader {
  public:
-  void read_points(NamedText file) {
-    auto in = scan_rows(file);
-    read_carp_rows(in, "points", [&] { data_.mesh.points.push_back(read_point(in)); });
+  void read_points(NamedText file, bool is_binary = false) {
+    auto& points = data_.mesh.points;
+    auto in = scan(file, is_binary);
+    if (!is_binary) return read_carp_rows(in, "points", [&] { points.push_back(read_point(in)); });
+    points.resize(checked_items(in, read_carp_header<1>(in, file.name)[0], 12, "points"));
+    for (auto& p : points) p = read_floats(in, "a coordinate");
+    require_no_more_bytes(in, points.size(), "points");
   }
 
-  void read_elements(NamedText file) {
+  void read_elements(NamedText file, bool is_binary = false) {
     name_ = file.name;
-    auto in = scan_rows(file);
-    auto& mesh = data_.mesh;
-    read_carp_rows(in, "elements", [&] {
-      auto const element = read_carp_element(in, mesh.points.size());
-      auto const& p = element.points;
-      if (element.kind == CarpElement::tet) {
-        mesh.tets.push_back({p[0], p[1], p[2], p[3]});
-        mesh.tet_tags.push_back(element.tag);
-        return;
-      }
-      others_.emplace_back(mesh.tets.size() + others_.size(), element);
-      if (element.kind == CarpElement::triangle) {
-        add_triangle(mesh, element.tag, {p[0], p[1], p[2]}, unusable_);
-      } else {
-        ++unusable_[element.plural];
-      }
-    });
+    auto in = scan(file, is_binary);
+    std::size_t const points = data_.mesh.points.size();
+    if (!is_binary)
+      return read_carp_rows(in, "elements", [&] { add(read_carp_element(in, points)); });
+    std::size_t const count = checked_items(in, read_carp_header<1>(in, name_)[0], 16, "elements");
+    bool const has_octahedra =
+        are_carp_elements(in, count, points, true) || !are_carp_elements(in, count, points, false);
+    for (std::size_t e = 0; e < count; ++e)
+      add(read_binary_carp_element(in, points, has_octahedra));
+    require_no_more_bytes(in, count, "elements");
   }
 
   /// There is a row for each element of any kind.
-  void read_fibers(NamedText file) {
-    auto in = scan_rows(file);
-    bool const has_sheets = read_vectors_per_row(in) == 2;
+  void read_fibers(NamedText file, bool is_binary = false) {
+    auto in = scan(file, is_binary);
+    auto const vectors =
+        is_binary ? read_carp_header<2>(in, file.name)[0] : read_vectors_per_row(in);
+    if (vectors != 1 && vectors != 2) {
+      in.fail("the first line must be the number of vectors in a row, 1 or 2, but is ", vectors);
+    }
+    bool const has_sheets = vectors == 2;
     std::size_t const elements = data_.mesh.tets.size() + others_.size();
+    auto const at_end = [&] { return is_binary ? in.remaining() == 0 : in.at_end(); };
     io::DataArray fiber{3, {}};
     io::DataArray sheet{3, {}};
     std::vector<bool> is_bath;
     for (std::size_t e = 0, other = 0; e < elements; ++e) {
-      if (in.at_end())
-        in.fail("there are ", e, " rows, but ", name_, " has ", elements, " elements");
+      if (at_end()) in.fail("there are ", e, " rows, but ", name_, " has ", elements, " elements");
       auto const f = read_direction(in);
       auto const s = has_sheets ? read_direction(in) : Point{};
-      in.end_row();
+      if (!is_binary) in.end_row();
       is_bath.push_back(f == Point{});
       if (other < others_.size() && others_[other].first == e) {
         ++other;
@@ -118,7 +121,7 @@ class CarpReader {
       fiber.values.insert(fiber.values.end(), f.begin(), f.end());
       if (has_sheets) sheet.values.insert(sheet.values.end(), s.begin(), s.end());
     }
-    if (!in.at_end()) in.fail("there are more rows than the ", elements, " elements of ", name_);
+    if (!at_end()) in.fail("there are more rows than the ", elements, " elements of ", name_);
 
     auto const is_zero = [](double x) { return x == 0; };
     if (std::all_of(fiber.values.begin(), fiber.values.end(), is_zero)) {
@@ -153,9 +156,7 @@ class CarpReader {
     }
     for (auto const& [kind, count] : skipped)
       data_.notes.push_back(text(file.name, ": left out ", count, " ", kind));
-    if (tag == 0 || mesh.surfaces.count(tag) > 0) {
-      for (tag = 1; mesh.surfaces.count(tag) > 0;) ++tag;
-    }
+    if (tag == 0 || mesh.surfaces.count(tag) > 0) tag = unused_surface_tag(mesh);
     mesh.surfaces[tag] = std::move(surface);
   }
 
@@ -165,19 +166,36 @@ class CarpReader {
   }
 
  private:
-  static int read_vectors_per_row(Scanner& in) {
+  static Scanner scan(NamedText& file, bool is_binary) {
+    return is_binary ? Scanner(file.name, file.content) : scan_rows(file);
+  }
+
+  void add(CarpElement const& element) {
+    auto& mesh = data_.mesh;
+    auto const& p = element.points;
+    if (element.kind == CarpElement::tet) {
+      mesh.tets.push_back({p[0], p[1], p[2], p[3]});
+      mesh.tet_tags.push_back(element.tag);
+      return;
+    }
+    others_.emplace_back(mesh.tets.size() + others_.size(), element);
+    if (element.kind == CarpElement::triangle) {
+      add_triangle(mesh, element.tag, {p[0], p[1], p[2]}, unusable_);
+    } else {
+      ++unusable_[element.plural];
+    }
+  }
+
+  static std::int64_t read_vectors_per_row(Scanner& in) {
     in.next_row("the number of vectors");
     if (std::size_t const words = in.words_left_in_row(); words > 1) return words > 3 ? 2 : 1;
-    auto const vectors = in.number<std::int64_t>("the number of vectors");
-    if (vectors != 1 && vectors != 2) {
-      in.fail("the first line must be the number of vectors in a row, 1 or 2, but is ", vectors);
-    }
-    return static_cast<int>(vectors);
+    return in.number<std::int64_t>("the number of vectors");
   }
 
   /// Files hold them rounded.
   static Point read_direction(Scanner& in) {
-    Point p = read_point(in, "a vector's component");
+    char const* const what = "a vector's component";
+    Point p = in.is_binary() ? read_floats(in, what) : read_point(in, what);
     double const size = std::hypot(p[0], p[1], p[2]);
     for (double& x : p) x = size > 0 ? x / size : 0;
     return p;
@@ -201,17 +219,35 @@ class CarpReader {
   io::MeshData data_;
 };
 
+/// The extensions of the points, elements and fibers: as text, and in binary.
+inline constexpr char const* carp_extensions[2][3] = {{".pts", ".elem", ".lon"},
+                                                      {".bpts", ".belem", ".blon"}};
+
+/// Each file is of the kind that `path` is, unless there is only the other kind.
 inline io::MeshData read_carp(Path const& path) {
+  bool const names_binary = lowercase_extension(path).rfind(".b", 0) == 0;
   CarpReader reader;
-  reader.read_points(read_named_text(companion_file(path, ".pts")));
-  reader.read_elements(read_named_text(companion_file(path, ".elem")));
-  if (Path const fibers = companion_file(path, ".lon"); fibers == path || file_exists(fibers)) {
-    reader.read_fibers(read_named_text(fibers));
+  std::vector<std::string> notes;
+  constexpr std::array parts{&CarpReader::read_points, &CarpReader::read_elements,
+                             &CarpReader::read_fibers};
+  for (std::size_t k = 0; k < parts.size(); ++k) {
+    Path const own = companion_file(path, carp_extensions[names_binary ? 1 : 0][k]);
+    Path const other = companion_file(path, carp_extensions[names_binary ? 0 : 1][k]);
+    bool const takes_other = own != path && !file_exists(own) && file_exists(other);
+    if (k == 2 && own != path && !file_exists(own) && !takes_other) continue;
+    if (!takes_other && file_exists(other))
+      notes.push_back(text(other.string(), " is not read, as there is ", own.filename().string()));
+    Path const& file = takes_other ? other : own;
+    bool const is_binary = names_binary != takes_other;
+    (reader.*parts[k])(
+        is_binary ? NamedText{file.string(), read_file(file)} : read_named_text(file), is_binary);
   }
   for (auto const& file : carp_surface_files(path)) {
     reader.read_surface(read_named_text(file.path), file.tag, file.name);
   }
-  return reader.take();
+  auto data = reader.take();
+  data.notes.insert(data.notes.end(), notes.begin(), notes.end());
+  return data;
 }
 
 }  // namespace kordis::detail

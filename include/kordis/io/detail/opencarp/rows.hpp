@@ -46,21 +46,31 @@ struct CarpElement {
   int tag = 0;
 };
 
+struct CarpType {
+  std::string_view code;
+  CarpElement element;
+};
+
+/// Binary files know the first eight by their places here.
+inline constexpr CarpType carp_types[] = {
+    {"tt", {CarpElement::tet, "tets", 4}},           {"hx", {CarpElement::other, "hexahedra", 8}},
+    {"oc", {CarpElement::other, "octahedra", 6}},    {"py", {CarpElement::other, "pyramids", 5}},
+    {"pr", {CarpElement::other, "prisms", 6}},       {"qd", {CarpElement::other, "quadrangles", 4}},
+    {"tr", {CarpElement::triangle, "triangles", 3}}, {"ln", {CarpElement::other, "lines", 2}},
+    {"cx", {CarpElement::other, "connections", 2}}};
+inline constexpr int carp_types_with_numbers = 8;
+
+inline std::int32_t checked_carp_point(Scanner const& in, std::int32_t v, std::size_t points) {
+  if (v < 0 || static_cast<std::size_t>(v) >= points)
+    in.fail("there is no point ", v, "; the mesh has ", points, ", which count from 0");
+  return v;
+}
+
 inline CarpElement carp_element_type(Scanner& in) {
-  struct Type {
-    std::string_view code;
-    CarpElement element;
-  };
-  using E = CarpElement;
-  static constexpr Type types[] = {
-      {"tt", {E::tet, "tets", 4}},        {"tr", {E::triangle, "triangles", 3}},
-      {"ln", {E::other, "lines", 2}},     {"qd", {E::other, "quadrangles", 4}},
-      {"py", {E::other, "pyramids", 5}},  {"pr", {E::other, "prisms", 6}},
-      {"oc", {E::other, "octahedra", 6}}, {"hx", {E::other, "hexahedra", 8}}};
   auto const word = in.word("an element's type");
-  if (word == "Tt") return types[0].element;
+  if (word == "Tt") return carp_types[0].element;
   auto const code = lowercase(word);
-  for (auto const& type : types) {
+  for (auto const& type : carp_types) {
     if (code == type.code) return type.element;
   }
   in.fail("expected an element's type, such as Tt, but found ", excerpt(word));
@@ -68,13 +78,8 @@ inline CarpElement carp_element_type(Scanner& in) {
 
 inline CarpElement read_carp_element(Scanner& in, std::size_t points) {
   CarpElement element = carp_element_type(in);
-  for (int k = 0; k < element.corners; ++k) {
-    auto const v = in.field<std::int32_t>("a point's number");
-    if (v < 0 || static_cast<std::size_t>(v) >= points) {
-      in.fail("there is no point ", v, "; the mesh has ", points, ", which count from 0");
-    }
-    element.points[k] = v;
-  }
+  for (int k = 0; k < element.corners; ++k)
+    element.points[k] = checked_carp_point(in, in.field<std::int32_t>("a point's number"), points);
   if (!in.at_line_end()) element.tag = in.number<int>("a tag");
   return element;
 }

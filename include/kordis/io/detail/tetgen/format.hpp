@@ -11,6 +11,9 @@ inline MeshFormat tetgen_format() {
   format.extensions = {".node", ".ele", ".face"};
   format.implied_extension = ".ele";
   format.read = read_tetgen;
+  format.more_files_read = [](Path const& path) {
+    return std::vector{companion_file(path, ".ortho"), companion_file(path, ".axi")};
+  };
   return format;
 }
 

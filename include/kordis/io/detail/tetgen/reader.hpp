@@ -79,6 +79,36 @@ class TetgenReader {
     });
   }
 
+  /// Chaste's .axi has a fiber for each tet, and its .ortho a sheet and a normal too.
+  void read_directions(NamedText file, int vectors) {
+    auto in = scan_rows(file);
+    std::size_t const rows = read_header(in, "directions", {0, 0, 0}).first;
+    if (rows != data_.mesh.tets.size())
+      in.fail("there are ", rows, " rows, but ", name_, " has ", data_.mesh.tets.size(), " tets");
+    constexpr char const* names[] = {"fiber", "sheet", "normal"};
+    io::DataArray* arrays[3] = {};
+    for (int k = 0; k < vectors; ++k) arrays[k] = &(data_.cell_data[names[k]] = {3, {}});
+    for (std::size_t row = 0; row < rows; ++row) {
+      in.next_row("a direction");
+      for (int k = 0; k < vectors; ++k) {
+        for (double const x : read_point(in, "a vector's component"))
+          arrays[k]->values.push_back(x);
+      }
+      in.end_row();
+    }
+    require_no_more_rows(in, rows, "directions");
+  }
+
+  /// Nobody asked for this file, so a fault only gets a note.
+  void try_directions(Path const& file, int vectors) {
+    try {
+      read_directions(read_named_text(file), vectors);
+    } catch (InputError const& error) {
+      for (char const* name : {"fiber", "sheet", "normal"}) data_.cell_data.erase(name);
+      data_.notes.push_back(text(error.what(), "; the directions are left out"));
+    }
+  }
+
   io::MeshData take() {
     tidy(data_, name_, unusable_);
     return std::move(data_);
@@ -139,12 +169,32 @@ class TetgenReader {
   io::MeshData data_;
 };
 
+/// The corners of the triangles in Chaste's .tri file, which counts from 1.
+inline std::vector<std::int32_t> parse_triangle_corners(NamedText file, std::size_t points) {
+  auto in = scan_rows(file);
+  std::vector<std::int32_t> corners;
+  for (in.next_row("a triangle"); !in.at_end(); in.end_row()) {
+    for (int k = 0; k < 3; ++k) {
+      auto const v = in.field<std::int32_t>("a point's number");
+      if (v < 1 || static_cast<std::size_t>(v) > points)
+        in.fail("there is no point ", v, "; the mesh has ", points, ", which count from 1 here");
+      corners.push_back(v - 1);
+    }
+  }
+  return corners;
+}
+
 inline io::MeshData read_tetgen(Path const& path) {
   TetgenReader reader;
   reader.read_nodes(read_named_text(companion_file(path, ".node")));
   reader.read_elements(read_named_text(companion_file(path, ".ele")));
   if (Path const faces = companion_file(path, ".face"); faces == path || file_exists(faces)) {
     reader.read_faces(read_named_text(faces));
+  }
+  if (Path const frames = companion_file(path, ".ortho"); file_exists(frames)) {
+    reader.try_directions(frames, 3);
+  } else if (Path const fibers = companion_file(path, ".axi"); file_exists(fibers)) {
+    reader.try_directions(fibers, 1);
   }
   return reader.take();
 }

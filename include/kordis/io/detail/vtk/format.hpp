@@ -12,6 +12,9 @@ inline MeshFormat vtu_format() {
   format.name = "VTK";
   format.extensions = {".vtu"};
   format.read = [](Path const& path) { return parse_vtu(read_named_text(path)); };
+  format.read_with_tags = [](Path const& path, std::string const& array) {
+    return parse_vtu(read_named_text(path), array);
+  };
   format.write = [](Path const& path, io::MeshData const& data) {
     OutputFile out(path);
     write_vtu(out, data);
@@ -29,6 +32,9 @@ inline MeshFormat legacy_vtk_format() {
   format.name = "legacy VTK";
   format.extensions = {".vtk"};
   format.read = [](Path const& path) { return parse_legacy_vtk(read_named_text(path)); };
+  format.read_with_tags = [](Path const& path, std::string const& array) {
+    return parse_legacy_vtk(read_named_text(path), array);
+  };
   return format;
 }
 

@@ -9,7 +9,9 @@
 #include <utility>
 #include <vector>
 
+#include "kordis/core/detail/require.hpp"
 #include "kordis/io/detail/tidy.hpp"
+#include "kordis/io/detail/vtk/tags.hpp"
 #include "kordis/io/detail/vtk/vtu_writer.hpp"
 
 namespace kordis::detail {
@@ -27,7 +29,31 @@ struct VtkGrid {
   std::vector<std::string> skipped_arrays;
 
   std::size_t points() const { return coordinates.size() / 3; }
+
+  /// Those of one cell, which are checked against the number of points.
+  std::pair<std::int32_t const*, std::int32_t const*> nodes_of(std::string const& file,
+                                                               std::size_t cell,
+                                                               std::size_t count) const {
+    std::int64_t const first = cell == 0 ? 0 : ends[cell - 1];
+    if (ends[cell] < first || ends[cell] > static_cast<std::int64_t>(nodes.size()))
+      throw InputError(text(file, ": the offset of cell ", cell, " is damaged"));
+    for (auto k = first; k < ends[cell]; ++k) {
+      if (nodes[k] >= 0 && static_cast<std::size_t>(nodes[k]) < count) continue;
+      throw InputError(
+          text(file, ": cell ", cell, " uses point ", nodes[k], ", but there are ", count));
+    }
+    return {nodes.data() + first, nodes.data() + ends[cell]};
+  }
 };
+
+inline std::vector<Point> vtk_points(std::string const& file, std::vector<double> const& xyz) {
+  std::vector<Point> points(xyz.size() / 3);
+  for (std::size_t i = 0; i < xyz.size(); ++i) {
+    if (!std::isfinite(xyz[i])) throw InputError(text(file, ": point ", i / 3, " is not finite"));
+    points[i / 3][i % 3] = xyz[i];
+  }
+  return points;
+}
 
 inline std::string vtk_element_name(int type) {
   static std::map<int, char const*> const names{
@@ -44,11 +70,13 @@ inline std::string vtk_element_name(int type) {
 /// Takes a grid's tets, tags and surfaces, and leaves the tidying to the caller.
 class VtkMesh {
  public:
-  VtkMesh(std::string file, VtkGrid grid) : file_(std::move(file)) {
-    take_points(std::exchange(grid.coordinates, {}));
+  VtkMesh(std::string file, VtkGrid grid, std::string const& tag_array = "")
+      : file_(std::move(file)) {
+    data.mesh.points = vtk_points(file_, std::exchange(grid.coordinates, {}));
     data.point_data = std::move(grid.point_data);
     data.cell_data = std::move(grid.cell_data);
-    take_elements(grid, take_tags());
+    take_elements(grid,
+                  with_context(file_, [&] { return take_vtk_tags(data.cell_data, tag_array); }));
     take_surfaces(grid.field_data);
     for (auto& name : grid.skipped_arrays) name = excerpt(name);
     if (!grid.skipped_arrays.empty()) {
@@ -70,49 +98,17 @@ class VtkMesh {
     throw InputError(text(file_, ": ", parts...));
   }
 
-  void take_points(std::vector<double> const& xyz) {
-    data.mesh.points.resize(xyz.size() / 3);
-    for (std::size_t i = 0; i < xyz.size(); ++i) {
-      if (!std::isfinite(xyz[i])) fail("point ", i / 3, " is not finite");
-      data.mesh.points[i / 3][i % 3] = xyz[i];
-    }
-  }
-
-  std::vector<std::int32_t> take_tags() {
-    for (char const* name : {"tag", "elemtag", "gmsh:physical", "cellentityids", "material", "tags",
-                             "elemtags", "materialid", "materialids", "medit:ref", "tetgen:ref"}) {
-      for (auto it = data.cell_data.begin(); it != data.cell_data.end(); ++it) {
-        auto const& array = it->second;
-        if (lowercase(it->first) != name || array.components != 1 || !all_whole(array.values))
-          continue;
-        std::vector<std::int32_t> tags(array.values.begin(), array.values.end());
-        data.cell_data.erase(it);
-        return tags;
-      }
-    }
-    return {};
-  }
-
   bool is_point(double v) const {
     return v >= 0 && v < static_cast<double>(data.mesh.points.size());
   }
 
-  void take_elements(VtkGrid const& grid, std::vector<std::int32_t> const& tags) {
+  void take_elements(VtkGrid const& grid, VtkTags const& tags) {
     auto& mesh = data.mesh;
     std::size_t const elements = grid.types.size();
     std::vector<std::int32_t> kept;
     for (std::size_t c = 0; c < elements; ++c) {
-      std::int64_t const first = c == 0 ? 0 : grid.ends[c - 1];
-      if (grid.ends[c] < first || grid.ends[c] > static_cast<std::int64_t>(grid.nodes.size())) {
-        fail("the offset of cell ", c, " is damaged");
-      }
-      std::int64_t const nodes = grid.ends[c] - first;
-      auto const corner = [&](int k) {
-        auto const v = grid.nodes[first + k];
-        if (!is_point(v))
-          fail("cell ", c, " uses point ", v, ", but there are ", mesh.points.size());
-        return v;
-      };
+      auto const [corner, last] = grid.nodes_of(file_, c, mesh.points.size());
+      std::int64_t const nodes = last - corner;
       // Quadratic, Lagrange and Bezier elements have their corners first.
       int const type = grid.types[c];
       bool const is_tet = type == 10 || type == 24 || type == 71 || type == 78;
@@ -120,15 +116,25 @@ class VtkMesh {
       if ((is_tet && nodes < 4) || (is_triangle && nodes < 3) || (type == 10 && nodes > 4)) {
         fail("cell ", c, " has ", nodes, " points, which does not fit its type ", type);
       }
-      int const tag = tags.empty() ? 0 : tags[c];
+      auto const& of_kind = is_tet ? tags.of_volumes : tags.of_surfaces;
+      int const tag = of_kind.empty() ? 0 : of_kind[c];
       if (is_tet) {
-        mesh.tets.push_back({corner(0), corner(1), corner(2), corner(3)});
+        mesh.tets.push_back({corner[0], corner[1], corner[2], corner[3]});
         mesh.tet_tags.push_back(tag);
         kept.push_back(static_cast<std::int32_t>(c));
       } else if (is_triangle) {
-        add_triangle(mesh, tag, {corner(0), corner(1), corner(2)}, unusable_);
+        add_triangle(mesh, tag, {corner[0], corner[1], corner[2]}, unusable_);
       } else {
         ++unusable_[vtk_element_name(type)];
+      }
+    }
+    if (tags.of_surfaces.empty() && !kept.empty() && unusable_.count("untagged triangles") > 0) {
+      auto const names = names_where(data.cell_data, may_be_tags);
+      if (!names.empty()) {
+        data.notes.push_back(text(file_,
+                                  ": no array has a usual name for tags. Name one with "
+                                  "--tag-array, or with mesh.tag_array in a case; ",
+                                  list_candidates(names)));
       }
     }
     if (kept.size() < elements) keep_rows(data.cell_data, kept);

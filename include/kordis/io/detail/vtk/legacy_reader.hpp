@@ -49,7 +49,7 @@ inline std::string percent_decoded(std::string_view name) {
   return out;
 }
 
-/// Versions up to 5.1, ASCII and binary. Polygonal data is read only to say what it holds.
+/// Versions up to 5.1, ASCII and binary.
 class LegacyVtkReader {
  public:
   LegacyVtkReader(std::string const& file, std::string_view content) : in_(file, content) {
@@ -305,10 +305,10 @@ class LegacyVtkReader {
   std::size_t rows_ = 0;
 };
 
-inline io::MeshData parse_legacy_vtk(NamedText file) {
+inline io::MeshData parse_legacy_vtk(NamedText file, std::string const& tag_array = "") {
   VtkGrid grid = LegacyVtkReader(file.name, file.content).take();
   std::string().swap(file.content);
-  return VtkMesh(file.name, std::move(grid)).tidied();
+  return VtkMesh(file.name, std::move(grid), tag_array).tidied();
 }
 
 }  // namespace kordis::detail

@@ -15,18 +15,19 @@
 
 namespace kordis::detail {
 
-/// Reads all pieces of a VTU file into one grid.
+/// Reads all pieces of a VTU or VTP file into one grid.
 class VtuReader {
  public:
   explicit VtuReader(NamedText file) : xml_(std::move(file.name), std::move(file.content)) {
-    auto const grid = xml_.root().child("UnstructuredGrid");
+    bool const is_polydata = !xml_.root().child("PolyData").empty();
+    auto const grid = xml_.root().child(is_polydata ? "PolyData" : "UnstructuredGrid");
     if (!grid.child("Piece")) xml_.fail(xml_.root(), "holds no unstructured grid, and so no tets");
     for (auto const piece : grid.children("Piece")) {
-      if (count(piece, "NumberOfCells") == 0) continue;
+      if (count(piece, is_polydata ? "NumberOfPoints" : "NumberOfCells") == 0) continue;
       if (pieces_++ == 0) {
-        grid_ = read_piece(piece);
+        grid_ = read_piece(piece, is_polydata);
       } else {
-        append(piece, read_piece(piece));
+        append(piece, read_piece(piece, is_polydata));
       }
     }
     read_our_fields(grid.child("FieldData"));
@@ -75,39 +76,60 @@ class VtuReader {
     return arrays;
   }
 
-  VtkGrid read_piece(pugi::xml_node piece) {
+  pugi::xml_node cell_array(pugi::xml_node piece, char const* list, char const* name) const {
+    auto const array = piece.child(list).find_child_by_attribute("DataArray", "Name", name);
+    if (!array) xml_.fail(piece, "the cells have no array '", name, "'");
+    return array;
+  }
+
+  /// Appends the ends and nodes of one of a piece's lists of cells, and returns their number.
+  std::size_t read_cells(pugi::xml_node piece, char const* list, VtkGrid& grid) {
+    std::size_t const cells = count(piece, text("NumberOf", list).c_str());
+    if (cells == 0) return 0;
+    auto const offsets = cell_array(piece, list, "offsets");
+    auto ends = xml_.read<std::int64_t>(offsets, cells);
+    if (ends.front() < 0 || !std::is_sorted(ends.begin(), ends.end()) ||
+        ends.back() >
+            1000 * static_cast<std::int64_t>(cells) + 4 * static_cast<std::int64_t>(grid.points()))
+      xml_.fail(offsets, "the cells' offsets are damaged");
+    auto const connectivity = cell_array(piece, list, "connectivity");
+    auto nodes = xml_.read<std::int32_t>(connectivity, ends.back());
+    auto const points = static_cast<std::int32_t>(grid.points());
+    auto const stray =
+        std::find_if(nodes.begin(), nodes.end(), [&](auto v) { return v < 0 || v >= points; });
+    if (stray != nodes.end())
+      xml_.fail(connectivity, "a cell uses point ", *stray, ", but there are ", points);
+    for (auto& end : ends) end += static_cast<std::int64_t>(grid.nodes.size());
+    extend(grid.ends, std::move(ends));
+    extend(grid.nodes, std::move(nodes));
+    return cells;
+  }
+
+  VtkGrid read_piece(pugi::xml_node piece, bool is_polydata) {
     std::size_t const points = count(piece, "NumberOfPoints");
-    std::size_t const elements = count(piece, "NumberOfCells");
-    auto const of_elements = [&](char const* name) {
-      auto const array = piece.child("Cells").find_child_by_attribute("DataArray", "Name", name);
-      if (!array) xml_.fail(piece, "the cells have no array '", name, "'");
-      return array;
-    };
     auto const coordinates = piece.child("Points").child("DataArray");
     if (!coordinates) xml_.fail(piece, "has no points");
     VtkGrid grid;
     grid.coordinates = xml_.read<double>(coordinates, 3 * points);
-    grid.types = xml_.read<std::int32_t>(of_elements("types"), elements);
-    grid.ends = xml_.read<std::int64_t>(of_elements("offsets"), elements);
-    if (grid.ends.front() < 0 || grid.ends.back() > 1000 * static_cast<std::int64_t>(elements) ||
-        !std::is_sorted(grid.ends.begin(), grid.ends.end())) {
-      xml_.fail(of_elements("offsets"), "the cells' offsets are damaged");
-    }
-    grid.nodes = xml_.read<std::int32_t>(of_elements("connectivity"), grid.ends.back());
-    auto const points_here = static_cast<std::int32_t>(points);
-    auto const stray = std::find_if(grid.nodes.begin(), grid.nodes.end(),
-                                    [&](auto v) { return v < 0 || v >= points_here; });
-    if (stray != grid.nodes.end()) {
-      xml_.fail(of_elements("connectivity"), "a cell uses point ", *stray, ", but there are ",
-                points);
+    if (is_polydata) {
+      constexpr std::pair<char const*, int> lists[] = {
+          {"Verts", 2}, {"Lines", 4}, {"Polys", 7}, {"Strips", 6}};
+      for (auto const& [list, type] : lists) {
+        if (!piece.attribute(text("NumberOf", list).c_str()).empty())
+          grid.types.insert(grid.types.end(), read_cells(piece, list, grid), type);
+      }
+    } else {
+      grid.types = xml_.read<std::int32_t>(cell_array(piece, "Cells", "types"),
+                                           read_cells(piece, "Cells", grid));
     }
     grid.point_data = read_arrays(piece.child("PointData"), points, grid.skipped_arrays);
-    grid.cell_data = read_arrays(piece.child("CellData"), elements, grid.skipped_arrays);
+    grid.cell_data = read_arrays(piece.child("CellData"), grid.types.size(), grid.skipped_arrays);
     return grid;
   }
 
   template <class T>
-  static void extend(std::vector<T>& values, std::vector<T> const& more) {
+  static void extend(std::vector<T>& values, std::vector<T> more) {
+    if (values.empty()) return values.swap(more);
     values.insert(values.end(), more.begin(), more.end());
   }
 
@@ -177,7 +199,7 @@ inline void join_pieces(io::MeshData& data) {
   for (auto& entry : mesh.surfaces) renumber(entry.second.triangles);
 }
 
-inline io::MeshData parse_vtu(NamedText file) {
+inline io::MeshData parse_vtu(NamedText file, std::string const& tag_array = "") {
   std::string const name = file.name;
   std::size_t pieces = 0;
   // The reader, and the file in it, are gone before the mesh is made.
@@ -186,7 +208,7 @@ inline io::MeshData parse_vtu(NamedText file) {
     pieces = reader.pieces();
     return reader.take();
   }();
-  VtkMesh mesh(name, std::move(grid));
+  VtkMesh mesh(name, std::move(grid), tag_array);
   if (pieces > 1) {
     join_pieces(mesh.data);
     mesh.data.notes.push_back(
