@@ -22,6 +22,7 @@
 #include "kordis/io/detail/table/vertex_numbers.hpp"
 #include "kordis/io/detail/tetgen/reader.hpp"
 #include "kordis/io/detail/vtk/legacy_reader.hpp"
+#include "kordis/io/detail/vtk/polydata.hpp"
 #include "kordis/io/detail/vtk/vtu_reader.hpp"
 #include "kordis/io/image_file.hpp"
 
@@ -105,6 +106,28 @@ void fuzz_opencarp(std::string const& bytes) {
   check(reader.take());
 }
 
+void fuzz_binary_opencarp(std::string const& bytes) {
+  auto files = as_files(bytes);
+  if (files.size() < 2) return;
+  // The first line of each stands for its long header.
+  for (auto& file : files) {
+    auto const end = std::min(file.content.find('\n'), file.content.size());
+    if (end < 1024) file.content.replace(end, 1, 1024 - end, '\0');
+  }
+  CarpReader reader;
+  reader.read_points(files[0], /*is_binary=*/true);
+  reader.read_elements(files[1], /*is_binary=*/true);
+  if (files.size() > 2) reader.read_fibers(files[2], /*is_binary=*/true);
+  check(reader.take());
+}
+
+void fuzz_vtp(std::string const& bytes) {
+  auto const data = parse_polydata(as_file(bytes));
+  for (auto const& segment : data.segments) {
+    for (std::size_t const v : segment) require(v < data.points.size(), "segments join points");
+  }
+}
+
 void fuzz_tetgen(std::string const& bytes) {
   auto const files = as_files(bytes);
   TetgenReader reader;
@@ -112,6 +135,8 @@ void fuzz_tetgen(std::string const& bytes) {
   if (files.size() < 2) return;
   reader.read_elements(files[1]);
   if (files.size() > 2) reader.read_faces(files[2]);
+  if (files.size() > 3) reader.read_directions(files[3], 3);
+  if (files.size() > 4) parse_triangle_corners(files[4], 8);
   check(reader.take());
 }
 
@@ -166,9 +191,17 @@ void fuzz_checkpoint(std::string const& bytes) {
 
 extern "C" int LLVMFuzzerTestOneInput(char const* bytes, std::size_t size) {
   static std::map<std::string, void (*)(std::string const&)> const targets{
-      {"gmsh", fuzz_gmsh},         {"vtu", fuzz_vtu},       {"vtk", fuzz_vtk},
-      {"opencarp", fuzz_opencarp}, {"tetgen", fuzz_tetgen}, {"table", fuzz_table},
-      {"nifti", fuzz_image},       {"nrrd", fuzz_image},    {"checkpoint", fuzz_checkpoint}};
+      {"gmsh", fuzz_gmsh},
+      {"vtu", fuzz_vtu},
+      {"vtk", fuzz_vtk},
+      {"opencarp", fuzz_opencarp},
+      {"tetgen", fuzz_tetgen},
+      {"table", fuzz_table},
+      {"belem", fuzz_binary_opencarp},
+      {"vtp", fuzz_vtp},
+      {"nifti", fuzz_image},
+      {"nrrd", fuzz_image},
+      {"checkpoint", fuzz_checkpoint}};
   static char const* const name = std::getenv("KORDIS_FUZZ_TARGET");
   static auto* const target = targets.at(name != nullptr ? name : "");
   may_refuse([&] { target({bytes, size}); });

@@ -332,7 +332,6 @@ TEST_CASE("No header can ask for more than its file or the limits allow", "[io]"
 
   CHECK_THROWS_WITH(detail::require_file_fits("big.msh", detail::max_file_bytes + 1),
                     Says("the limit of 512 GiB"));
-  CHECK_THROWS_WITH(io::read_mesh(folder / "a.belem"), Says("binary files are not supported"));
   fs::create_directory(folder / "folder.msh");
   CHECK_THROWS_WITH(io::read_mesh(folder / "folder.msh"), Says("not a regular file"));
 }

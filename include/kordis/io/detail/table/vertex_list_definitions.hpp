@@ -8,6 +8,7 @@
 #include "kordis/io/detail/tetgen/reader.hpp"
 #include "kordis/io/detail/vtk/polydata.hpp"
 #include "kordis/io/vertex_list.hpp"
+#include "kordis/mesh/detail/bounds.hpp"
 #include "kordis/mesh/detail/point_tree.hpp"
 
 namespace kordis::detail {
@@ -30,9 +31,12 @@ inline std::vector<std::int32_t> points_under(Path const& path, TetMesh const& m
   auto const surface = parse_polydata(read_named_text(path));
   if (surface.used_points.empty()) throw InputError(path.string() + ": the surface has no cells");
   PointTree const tree(mesh.points);
-  double const reach = mean_edge_length(mesh) / 100;
+  double const edge = mean_edge_length(mesh);
+  double const size = norm(vec(bounds_of(surface.points).sides()));
   std::vector<std::int32_t> most;
   for (double const factor : {1.0, 1e-3, 10.0, 1e3}) {
+    // In the wrong unit, a whole surface could shrink onto one point.
+    double const reach = std::min(edge, factor * size) / 100;
     std::vector<std::int32_t> found;
     for (auto const v : surface.used_points) {
       auto const hit = tree.nearest(factor * vec(surface.points[v]), reach);
