@@ -15,6 +15,7 @@ int main(int argc, char** argv) {
   benchmark::AddCustomContext("kordis",
                               kordis::version() + ", " + kordis::describe_back_end(Exec()));
   add_limit_benchmarks();
+  add_activation_benchmarks();
   add_calcium_benchmarks();
   add_cell_benchmarks();
   add_fiber_benchmarks();

@@ -40,6 +40,7 @@ Input& shared_input(double size) {
 }
 
 void add_limit_benchmarks();
+void add_activation_benchmarks();
 void add_calcium_benchmarks();
 void add_cell_benchmarks();
 void add_fiber_benchmarks();

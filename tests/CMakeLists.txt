@@ -12,7 +12,8 @@ endif()
 
 # These spend their time in the library.
 kordis_optimise(0 support/session.cpp support/drivers.cpp parallel/parallel_test.cpp study/parallel_test.cpp
-                study/places_test.cpp study/verdict_test.cpp tissue/device_test.cpp tissue/adaptive_test.cpp)
+                study/places_test.cpp study/verdict_test.cpp tissue/device_test.cpp tissue/adaptive_test.cpp
+                activation/parallel_test.cpp activation/beat_test.cpp)
 
 set(test_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMP_PROC_BIND=false
     OMPI_MCA_mpi_yield_when_idle=1
@@ -39,17 +40,17 @@ function(kordis_add_test_program name)
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS core/*_test.cpp mesh/*_test.cpp fem/*_test.cpp fibers/*_test.cpp cells/*_test.cpp
-     tissue/*_test.cpp calcium/*_test.cpp grid/*_test.cpp study/*_test.cpp)
+     tissue/*_test.cpp calcium/*_test.cpp grid/*_test.cpp study/*_test.cpp activation/*_test.cpp)
 list(FILTER sources EXCLUDE REGEX "parallel_test.cpp$")
 kordis_add_test_program(test-kernels ${sources} LINK kordis_models kordis_compiled_study)
-foreach(folder core mesh fem fibers cells tissue calcium grid study)
+foreach(folder core mesh fem fibers cells tissue calcium grid study activation)
   kordis_add_test(${folder} kernels test-kernels "[${folder}]~[slow]")
 endforeach()
 kordis_add_test(kernels-slow slow test-kernels "[slow]")
 
 # The part of the above that every CI run also takes to the SYCL device.
 kordis_add_test_program(test-device EXCLUDE_FROM_ALL tissue/device_test.cpp tissue/adaptive_test.cpp cells/stepper_test.cpp cells/stiff_test.cpp
-                        fem/fem_test.cpp LINK kordis_models)
+                        fem/fem_test.cpp activation/eikonal_test.cpp LINK kordis_models)
 if(KORDIS_REQUIRE_BACK_END STREQUAL SYCL)
   kordis_add_test(device device test-device "~[slow]")
 endif()
@@ -60,7 +61,7 @@ foreach(folder solvers potential)
   kordis_add_test(${folder} solvers test-solvers "[${folder}]")
 endforeach()
 if(TARGET Kordis::mpi)
-  target_sources(test-solvers PRIVATE parallel/parallel_test.cpp study/parallel_test.cpp)
+  target_sources(test-solvers PRIVATE parallel/parallel_test.cpp study/parallel_test.cpp activation/parallel_test.cpp)
   target_link_libraries(test-solvers PRIVATE Kordis::mpi kordis_models kordis_compiled_study)
   foreach(ranks 2 4)
     kordis_add_test(parallel-${ranks} solvers ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}

@@ -10,7 +10,7 @@ target_link_libraries(kordis_solvers PUBLIC kordis_offered $<TARGET_NAME_IF_EXIS
                       $<TARGET_NAME_IF_EXISTS:kordis_compiled_kokkos_kernels>)
 add_library(kordis_matrix_free_solvers STATIC EXCLUDE_FROM_ALL matrix_free_solvers.cpp)
 target_link_libraries(kordis_matrix_free_solvers PUBLIC kordis_offered $<TARGET_NAME_IF_EXISTS:kordis_trilinos>)
-kordis_optimise(1 solvers.cpp matrix_free_solvers.cpp driver.cpp tissue.cpp monodomain.cpp cell.cpp cellml.cpp mesh.cpp fibers.cpp)
+kordis_optimise(1 solvers.cpp matrix_free_solvers.cpp driver.cpp tissue.cpp monodomain.cpp eikonal.cpp cell.cpp cellml.cpp mesh.cpp fibers.cpp)
 
 add_subdirectory(models)
 
@@ -51,9 +51,10 @@ kordis_add_driver(potential kordis_compiled_image_files kordis_matrix_free_solve
 kordis_add_driver(fibers kordis_solvers)
 kordis_add_driver(cell kordis_loader)
 kordis_add_driver(monodomain kordis_tissue kordis_loader)
+kordis_add_driver(eikonal kordis_tissue kordis_loader)
 kordis_add_driver(calcium kordis_tissue kordis_loader)
 # A loaded model calls the driver's own Kokkos, which may be a static library.
-set_target_properties(kordis-cell kordis-monodomain kordis-calcium PROPERTIES ENABLE_EXPORTS ON)
+set_target_properties(kordis-cell kordis-monodomain kordis-eikonal kordis-calcium PROPERTIES ENABLE_EXPORTS ON)
 
 if(KORDIS_INSTALL)
   install(DIRECTORY ../cellml/ DESTINATION ${cellml_dir} USE_SOURCE_PERMISSIONS

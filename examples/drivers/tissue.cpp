@@ -5,6 +5,24 @@
 
 namespace driver {
 
+void add_overrides(CLI::App& app, std::vector<std::string>& overrides) {
+  // As a list option it would take apart values such as [1, 0, 0].
+  app.add_option("--set", "Change a value of the case; may be repeated")
+      ->type_name("table.key=value")
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->each([&overrides](std::string const& setting) { overrides.push_back(setting); });
+  app.add_flag_callback(
+      "--weld", [&overrides] { overrides.emplace_back("mesh.weld=true"); },
+      "Join a mesh's points that lie on one another");
+}
+
+kordis::cases::Offerings<Exec> offerings(kordis::ModelCatalog<> const& models) {
+  auto const solver = [](auto const& name, auto const& options) {
+    return make_solver(name, options);
+  };
+  return {models, solver, make_solver(default_solver, {})};
+}
+
 TissueProgram::TissueProgram() {
   job.should_stop = [this] { return stop_.is_made(); };
 }
@@ -17,14 +35,7 @@ void TissueProgram::add_options(CLI::App& app) {
   app.parse_complete_callback([this] {
     if (job.output_folder.empty() && !job.dry_run) throw CLI::RequiredError("--output");
   });
-  // As a list option it would take apart values such as [1, 0, 0].
-  app.add_option("--set", "Change a value of the case; may be repeated")
-      ->type_name("table.key=value")
-      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
-      ->each([this](std::string const& setting) { job.overrides.push_back(setting); });
-  app.add_flag_callback(
-      "--weld", [this] { job.overrides.emplace_back("mesh.weld=true"); },
-      "Join a mesh's points that lie on one another");
+  add_overrides(app, job.overrides);
   app.add_flag("--resume", job.resume, "Continue from the folder's last checkpoint, if it has one");
   app.add_option("--from", job.from, "Branch from another run's checkpoint")->type_name("FILE");
   stop_.add_option(app, "Then write a checkpoint and exit with 3");
@@ -32,10 +43,7 @@ void TissueProgram::add_options(CLI::App& app) {
 
 kordis::cases::Summary TissueProgram::run(Context const& context,
                                           kordis::ModelCatalog<> const& models) {
-  auto const solver = [](auto const& name, auto const& options) {
-    return make_solver(name, options);
-  };
-  auto summary = kordis::cases::run_monodomain(context.exec, context.comm, job, {models, solver},
+  auto summary = kordis::cases::run_monodomain(context.exec, context.comm, job, offerings(models),
                                                context.reporter);
   stopped_ = !summary.value("finished", true);
   return summary;

@@ -6,6 +6,12 @@
 
 namespace driver {
 
+/// --set and --weld.
+void add_overrides(CLI::App& app, std::vector<std::string>& overrides);
+
+/// These models, and all solvers of this build.
+kordis::cases::Offerings<Exec> offerings(kordis::ModelCatalog<> const& models);
+
 /// What the drivers of tissue share: options, signals, and the status of a run that can be resumed.
 class TissueProgram {
  public:

@@ -1,6 +1,7 @@
 #include "kordis/cases/fibers/detail/pictures_definitions.hpp"
 #include "kordis/pictures/detail/anatomy_definitions.hpp"
 #include "kordis/pictures/detail/canvas_definitions.hpp"
+#include "kordis/pictures/detail/ecg_paper_definitions.hpp"
 #include "kordis/pictures/detail/field_picture_definitions.hpp"
 #include "kordis/pictures/detail/font_definitions.hpp"
 #include "kordis/pictures/detail/line_scan_definitions.hpp"

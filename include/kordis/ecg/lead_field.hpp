@@ -6,6 +6,7 @@
 #include <functional>
 #include <vector>
 
+#include "kordis/fem/simplex.hpp"
 #include "kordis/parallel/grid_block.hpp"
 #include "kordis/tissue/conductivity.hpp"
 #include "kordis/tissue/monodomain.hpp"
@@ -19,6 +20,7 @@ struct LeadFieldOptions {
   /// that is the potential at its centre. A radius below about a tenth of an element counts as
   /// that.
   double electrode_radius_mm = 1;
+  CrossSections sections = {};  ///< of any triangles and segments among the tets
 };
 
 /// The weights that turn voltages at points into the potential at an electrode: minus the integral

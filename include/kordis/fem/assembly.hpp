@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kordis/fem/detail/isotropic.hpp"
-#include "kordis/fem/tet.hpp"
+#include "kordis/fem/simplex.hpp"
 #include "kordis/sparse/csr.hpp"
 
 namespace kordis {
@@ -10,9 +10,10 @@ namespace kordis {
 ///
 /// \param exec   where to run
 /// \param points (n, 3), in mm
-/// \param tets   (m, 4), in either orientation
-/// \param tensor `tensor(e)` is called in the kernel, and returns D in tet e as a
+/// \param tets   (m, 4) in either orientation; or triangles and segments, as fem/simplex.hpp
+/// describes \param tensor `tensor(e)` is called in the kernel, and returns D in tet e as a
 ///               `SymmetricTensor<double>`; leave it out for the Laplacian
+/// \param sections of any triangles and segments
 /// \return an n by n matrix with sorted columns, which does not depend on the number of threads
 /// \throws InputError for a wrong extent, a corner that is no point, or a tet without volume
 ///
@@ -20,23 +21,26 @@ namespace kordis {
 template <class Real = double, class Exec, class Points, class Tets,
           class Tensor = detail::Isotropic>
 CsrMatrix<Exec, Real> assemble_stiffness(Exec const& exec, Points const& points, Tets const& tets,
-                                         Tensor const& tensor = {});
+                                         Tensor const& tensor = {},
+                                         CrossSections const& sections = {});
 
 /// M_ij = integral of phi_i phi_j, in mm^3. The arguments and the places of the entries are those
 /// of `assemble_stiffness`. Not collective.
 /// \throws InputError for a wrong extent, or a corner that is no point
 template <class Real = double, class Exec, class Points, class Tets>
-CsrMatrix<Exec, Real> assemble_mass(Exec const& exec, Points const& points, Tets const& tets);
+CsrMatrix<Exec, Real> assemble_mass(Exec const& exec, Points const& points, Tets const& tets,
+                                    CrossSections const& sections = {});
 
-/// A quarter of the volume of the tets around each point. Not collective.
+/// Each point's equal share of the volumes of the elements around it. Not collective.
 ///
 /// \param exec   where to run
 /// \param points (n, 3), in mm
-/// \param tets   (m, 4), in either orientation
-/// \param mass   (n), written, in mm^3
+/// \param tets   (m, 4) in either orientation; or triangles and segments, as fem/simplex.hpp
+/// describes \param mass   (n), written, in mm^3 \param sections of any triangles and segments
 /// \throws InputError for a wrong extent, or a corner that is no point
 template <class Exec, class Points, class Tets, class Mass>
-void lumped_mass(Exec const& exec, Points const& points, Tets const& tets, Mass const& mass);
+void lumped_mass(Exec const& exec, Points const& points, Tets const& tets, Mass const& mass,
+                 CrossSections const& sections = {});
 
 }  // namespace kordis
 

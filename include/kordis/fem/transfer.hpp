@@ -1,6 +1,7 @@
 #pragma once
 
-// Between values at points (H1) and values in tets (L2).
+// Between values at points (H1) and values in tets (L2). `tets` may also have triangles and
+// segments, as fem/simplex.hpp describes.
 
 #include "kordis/fem/tet.hpp"
 
@@ -20,7 +21,7 @@ template <class Exec, class Points, class Tets, class Field, class Gradients>
 void tet_gradients(Exec const& exec, Points const& points, Tets const& tets, Field const& field,
                    Gradients const& gradients);
 
-/// The mean of each tet's four corner values.
+/// The mean of each tet's corner values.
 ///
 /// \param exec      where to run
 /// \param tets      (m, 4)

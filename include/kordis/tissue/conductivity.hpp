@@ -4,8 +4,8 @@
 #include <cstdint>
 
 #include "kordis/core/detail/views.hpp"
+#include "kordis/fem/detail/tensors.hpp"
 #include "kordis/fem/tet.hpp"
-#include "kordis/tissue/detail/tensors.hpp"
 
 namespace kordis {
 

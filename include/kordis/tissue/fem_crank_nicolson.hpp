@@ -14,13 +14,16 @@ template <class Real = double, class Exec, class Points, class Tets, class Tenso
 Diffusion<Exec, Real> fem_crank_nicolson(Exec const& exec, Points const& points, Tets const& tets,
                                          Partition const& partition, Tensor const& diffusivity,
                                          LinearSolver<Exec> const& solver,
-                                         MassMatrix mass = MassMatrix::consistent) {
+                                         MassMatrix mass = MassMatrix::consistent,
+                                         CrossSections const& sections = {}) {
   detail::require_implicit_mass(mass);
-  auto const space = detail::tet_discretisation(exec, points, tets, partition, diffusivity);
-  return detail::make_implicit<Real>(
-      exec, space, partition,
-      mass == MassMatrix::consistent ? assemble_mass(exec, points, tets) : CsrMatrix<Exec>{},
-      solver);
+  auto const space =
+      detail::tet_discretisation(exec, points, tets, partition, diffusivity, sections);
+  return detail::make_implicit<Real>(exec, space, partition,
+                                     mass == MassMatrix::consistent
+                                         ? assemble_mass(exec, points, tets, sections)
+                                         : CsrMatrix<Exec>{},
+                                     solver);
 }
 
 /// The same on a grid, whose elements are segments, bilinear quadrilaterals or trilinear bricks.

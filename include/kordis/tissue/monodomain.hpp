@@ -91,6 +91,11 @@ class Monodomain {
   template <class Marks>
   std::int64_t add_stimulus_at(Exec const& exec, Marks const& marks, Pulse const& pulse);
 
+  /// The same where `delays_ms` is not NaN, and so much later at each place. It must not be
+  /// negative.
+  template <class Delays>
+  std::int64_t add_delayed_stimulus(Exec const& exec, Delays const& delays_ms, Pulse const& pulse);
+
   /// Takes `steps` steps. Allocates nothing, unless Belos solves. On one rank an explicit scheme
   /// never waits for the device, and a step is two launches, or three while a stimulus changes;
   /// each further region and substep adds one, and so do a corrected mass and adaptive steps.
@@ -183,7 +188,8 @@ class Monodomain {
 
   detail::CellLayout<Exec> const& layout() const { return diffusion_.scheme().layout(); }
   Values<Real> owned_voltage() const { return detail::slice(voltage_, 0, layout().owned); }
-  std::int64_t add_site(Exec const& exec, Values<std::int32_t> const& cells, Pulse const& pulse);
+  std::int64_t add_site(Exec const& exec, Values<std::int32_t> const& cells, Pulse const& pulse,
+                        Values<double> const& delays_ms = {});
   void take_steps(Exec const& exec, std::int64_t steps, detail::StepTimer& timer);
   void step_all(Exec const& exec, detail::StepTimer& timer);
   void step_locally(Exec const& exec, detail::StepTimer& timer);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kordis/core/detail/growing_array.hpp"
+#include "kordis/fem/detail/incidence.hpp"
 #include "kordis/parallel/grid_block.hpp"
 #include "kordis/parallel/partition.hpp"
 #include "kordis/tissue/detail/stencils.hpp"
@@ -25,7 +26,7 @@ class Probes {
   /// \throws InputError on all ranks if it is farther out than a tet's size
   template <class Points, class Tets>
   void add(Exec const& exec, Points const& points, Tets const& tets, Point const& position_mm) {
-    detail::require_mesh<Exec>(points, tets);
+    detail::require_simplices<Exec>(points, tets);
     auto const target = detail::vec(position_mm);
     auto const places =
         detail::all_gather(comm_, detail::nearest_place(exec, points, tets, target));

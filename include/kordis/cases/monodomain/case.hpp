@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "kordis/activation/purkinje.hpp"
 #include "kordis/cells/options.hpp"
 #include "kordis/io/mesh_data.hpp"
 #include "kordis/study/inducibility.hpp"
@@ -16,7 +17,7 @@
 
 namespace kordis::cases {
 
-// These four are not nested in the case, as Clang could not then `emplace()` an optional of one.
+// These five are not nested in the case, as Clang could not then `emplace()` an optional of one.
 
 /// The pacing of one cell, whose last state all then start from.
 struct Prepace {
@@ -47,6 +48,16 @@ struct Grading {
   std::string by;
   double from = 0;  ///< the value at which the modifier does nothing
   double to = 1;    ///< the value at which it has its whole effect
+};
+
+/// A conduction system, which starts a sinus beat; see docs/activation.md.
+struct Purkinje {
+  /// The left bundle's tree, as lines in a VTK file. Without either file, the tree is grown.
+  std::filesystem::path left_file;
+  std::filesystem::path right_file;  ///< the right one's
+  PurkinjeConduction conduction;     ///< its velocity, delays and blocks
+  PurkinjeGrowth growth;             ///< its shape, if it is grown
+  double junction_radius_mm = 2;  ///< in a monodomain run, of the tissue that a junction stimulates
 };
 
 /// All that a run of tissue needs, as plain data. Fill it in, or get it from
@@ -143,6 +154,9 @@ struct MonodomainCase {
     std::string name;  ///< for the summary; empty for "stimulus 0" and so on
     Place where;       ///< which must be given, and cover a node
     Pulse pulse;       ///< or a train of them
+    /// A file with a delay for each point: a run's activation.vtu, or a number on each line. The
+    /// place may then be left out.
+    std::filesystem::path times = {};
   };
 
   /// Where a protocol paces.
@@ -198,8 +212,35 @@ struct MonodomainCase {
 
   /// The ECG.
   struct Ecg {
-    double bath_S_per_m = 0.2;       ///< the conductivity around the tissue
-    double electrode_radius_mm = 1;  ///< an electrode reads the mean potential in such a ball
+    double bath_S_per_m = 0.2;         ///< the conductivity around the tissue
+    double electrode_radius_mm = 1;    ///< an electrode reads the mean potential in such a ball
+    bool has_generic_torso = false;    ///< with its ten electrodes, in place of an infinite bath
+    std::filesystem::path torso = {};  ///< or a mesh or an image of labels, around the heart
+    double torso_edge_mm = 9;          ///< of the tets that are made for either
+    std::map<std::string, double> organs =
+        {};  ///< S/m by the torso's tags or names; others are bath
+    std::filesystem::path lead_fields =
+        {};  ///< of an earlier run, in place of solving in the torso
+    /// The tissue's sigma_i along fiber, sheet and normal, in place of its real conductivities.
+    std::optional<Point> intracellular_S_per_m = {};
+    /// Leads that are one electrode's potential less another's, by their names.
+    std::map<std::string, std::vector<std::string>> bipolar = {};
+  };
+
+  /// What only `run_eikonal_case` reads.
+  struct Eikonal {
+    /// Where the voltages come from.
+    enum class Beat {
+      stored,  ///< one action potential of each kind of cell, played at each point
+      cells,   ///< a cell at each point
+      none     ///< there are activation times alone
+    };
+    double endocardium_mm_per_ms = 0;  ///< of a fast layer on the endocardia, or 0 for none
+    bool exact_sources = true;         ///< starts a stimulus of one node along straight rays
+    Beat beat = Beat::stored;          ///< which
+    double apd_by_depth_ms =
+        0;  ///< of stored beats: the epicardium's duration less the endocardium's
+    double apd_by_height_ms = 0;  ///< and the base's less the apex's
   };
 
   /// What is recorded. Intervals are rounded to whole steps.
@@ -233,18 +274,20 @@ struct MonodomainCase {
     std::filesystem::path from;         ///< branches from this one, with or without a folder
   };
 
-  Mesh mesh;                             ///< where the tissue is
-  Tissue tissue;                         ///< what it is made of
-  std::vector<Region> regions;           ///< where it differs
-  std::vector<Stimulus> stimuli;         ///< how it is paced
-  Solver solver;                         ///< how it is run
-  std::vector<NamedPoint> probes;        ///< where the voltage is traced
-  std::vector<NamedPoint> electrodes;    ///< RA, LA, LL and V1 to V6 give the twelve leads
-  Ecg ecg;                               ///< for the electrodes
-  Output output;                         ///< what is recorded
-  Checkpoint checkpoint;                 ///< when the state is saved
-  std::vector<Modifier> modifiers = {};  ///< drugs and disease
-  Protocol protocol = {};                ///< an inducibility study
+  Mesh mesh;                              ///< where the tissue is
+  Tissue tissue;                          ///< what it is made of
+  std::vector<Region> regions;            ///< where it differs
+  std::vector<Stimulus> stimuli;          ///< how it is paced
+  Solver solver;                          ///< how it is run
+  std::vector<NamedPoint> probes;         ///< where the voltage is traced
+  std::vector<NamedPoint> electrodes;     ///< RA, LA, LL and V1 to V6 give the twelve leads
+  Ecg ecg;                                ///< for the electrodes
+  Output output;                          ///< what is recorded
+  Checkpoint checkpoint;                  ///< when the state is saved
+  std::vector<Modifier> modifiers = {};   ///< drugs and disease
+  Protocol protocol = {};                 ///< an inducibility study
+  std::optional<Purkinje> purkinje = {};  ///< a conduction system
+  Eikonal eikonal = {};                   ///< for an eikonal run
 };
 
 }  // namespace kordis::cases

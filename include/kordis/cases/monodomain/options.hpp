@@ -43,6 +43,8 @@ struct Offerings {
   ModelCatalog<Exec> models;  ///< such as `built_in_models()`
   /// Makes the solver of this name, or throws an `InputError`. If empty, there is only "pcg".
   std::function<LinearSolver<Exec>(std::string const& name, SolverOptions const&)> solver = {};
+  /// For the lead fields in a torso, which rank 0 solves alone. Without it, it is `pcg_solver`.
+  std::optional<LinearSolver<Exec>> body_solver = {};
 };
 
 }  // namespace kordis::cases

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "kordis/fem/tet.hpp"
+#include "kordis/fem/simplex.hpp"
 #include "kordis/tissue/detail/grid_space.hpp"
 
 namespace kordis::detail {
@@ -66,22 +66,40 @@ KORDIS_OUTLINED double mean_on_triangle(BallElectrode const& given, Vec3<double>
   return sum / (3 * n * n);
 }
 
-/// The mean of the kernel's gradient in a tet. Near the electrode it comes from the faces, on which
-/// the kernel itself is tamer.
-KORDIS_INLINE Vec3<double> mean_gradient_in_tet(BallElectrode const& electrode,
-                                                Vec3<double> const (&corners)[4],
-                                                LinearTet<double> const& tet) {
-  auto const middle = 0.25 * (corners[0] + corners[1] + corners[2] + corners[3]);
+KORDIS_OUTLINED double mean_on_edge(BallElectrode const& given, Vec3<double> const& a,
+                                    Vec3<double> const& b) {
+  auto const electrode = given.no_smaller_than(norm(b - a) / 64);
+  int const n = electrode.parts(0.5 * (a + b), norm(b - a) / 2);
+  double sum = 0;
+  for (int i = 0; i < n; ++i)
+    sum += electrode(a + ((i + at_gauss_points) / n) * (b - a)) +
+           electrode(a + ((i + 1 - at_gauss_points) / n) * (b - a));
+  return sum / (2 * n);
+}
+
+/// The mean of the kernel's gradient within an element. Near the electrode it comes from the sides,
+/// on which the kernel itself is tamer.
+KORDIS_INLINE Vec3<double> mean_gradient_in(BallElectrode const& electrode, int count,
+                                            Vec3<double> const (&corners)[4],
+                                            LinearSimplex<double> const& shape) {
+  Vec3<double> middle;
+  for (int k = 0; k < count; ++k) middle += (1.0 / count) * corners[k];
   double squared = 0;
   for (auto const& corner : corners)
     squared = math::fmax(squared, dot(corner - middle, corner - middle));
-  if (electrode.is_far(middle, math::sqrt(squared))) return electrode.gradient(middle);
+  bool const is_far = electrode.is_far(middle, math::sqrt(squared));
+  if (is_far && count == 4) return electrode.gradient(middle);
   Vec3<double> mean;
-  for (int k = 0; k < 4; ++k) {
-    mean += -3 *
-            mean_on_triangle(electrode, corners[(k + 1) % 4], corners[(k + 2) % 4],
-                             corners[(k + 3) % 4]) *
-            tet.basis_gradient[k];
+  for (int k = 0; k < count; ++k) {
+    auto const other = [&](int step) { return corners[(k + step) % count]; };
+    if (is_far) {
+      mean += dot(electrode.gradient(middle), corners[k] - middle) * shape.basis_gradient[k];
+    } else {
+      double const on_side = count == 4 ? mean_on_triangle(electrode, other(1), other(2), other(3))
+                                        : (count == 3 ? mean_on_edge(electrode, other(1), other(2))
+                                                      : electrode(other(1)));
+      mean += (1 - count) * on_side * shape.basis_gradient[k];
+    }
   }
   return mean;
 }

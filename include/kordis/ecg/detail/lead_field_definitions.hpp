@@ -49,23 +49,26 @@ void lead_field(Exec const& exec, Points const& points, Tets const& tets, Tensor
                 Weights const& weights, LeadFieldOptions const& options) {
   using namespace detail;
   static_assert(usable_views<Exec, 1, Weights>);
-  require_mesh<Exec>(points, tets);
+  require_simplices<Exec>(points, tets);
   require_extent("weights", weights, 0, length(points));
   require_elements(diffusivity, length(tets));
   double const scale = lead_field_scale(properties, electrode_mm, options);
   BallElectrode const electrode{vec(electrode_mm), options.electrode_radius_mm};
+  auto const sections = options.sections;
   fill(exec, weights, 0);
   visit_corners(
       exec, "kordis::ecg::lead_field", tets, length(points),
       KOKKOS_LAMBDA(std::int64_t e) {
+        auto const [count, point] = corners_of(tets, e);
         Vec3<double> corners[4];
-        for (int k = 0; k < 4; ++k) corners[k] = load_row<double>(points, tets(e, k));
-        LinearTet<double> const tet(corners[0], corners[1], corners[2], corners[3]);
-        auto const flux =
-            (scale * tet.volume) * (diffusivity(e) * mean_gradient_in_tet(electrode, corners, tet));
+        for (int k = 0; k < 4; ++k) corners[k] = load_row<double>(points, point[k]);
+        LinearSimplex<double> const tet(count, corners[0], corners[1], corners[2], corners[3],
+                                        sections);
+        auto const flux = (scale * tet.volume) *
+                          (diffusivity(e) * mean_gradient_in(electrode, count, corners, tet));
         CornerWeights term{};
         for (int k = 0; k < 4; ++k) {
-          term.point[k] = static_cast<std::int64_t>(tets(e, k));
+          term.point[k] = k < count ? point[k] : -1;
           term.weight[k] = dot(tet.basis_gradient[k], flux);
         }
         return term;

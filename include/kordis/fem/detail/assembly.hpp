@@ -92,7 +92,7 @@ CsrMatrix<Exec, Real> point_graph(Exec const& exec, Tets const& tets,
           auto k = around.offsets(v);
           for (; k < around.offsets(v + 1) && count + 4 <= room; ++k) {
             auto const e = around.tets(k);
-            for (int corner = 0; corner < 4; ++corner)
+            for (int corner = 0; corner < tets.extent_int(1); ++corner)
               index.insert(row, count, static_cast<std::int32_t>(tets(e, corner)));
           }
           counts(v) = count;
@@ -114,8 +114,8 @@ CsrMatrix<Exec, Real> point_graph(Exec const& exec, Tets const& tets,
 
 template <class Real, class Exec, class Points, class Tets, class Tensor>
 CsrMatrix<Exec, Real> assemble_stiffness(Exec const& exec, Points const& points, Tets const& tets,
-                                         Tensor const& tensor) {
-  detail::require_mesh<Exec>(points, tets);
+                                         Tensor const& tensor, CrossSections const& sections) {
+  detail::require_simplices<Exec>(points, tets);
   auto const around = detail::incidence(exec, tets, detail::length(points));
   detail::require_volumes(exec, points, tets);
   auto const matrix = detail::point_graph<Real>(exec, tets, around);
@@ -132,13 +132,16 @@ CsrMatrix<Exec, Real> assemble_stiffness(Exec const& exec, Points const& points,
         double diagonal = 0;
         for (auto k = around.offsets(v); k < around.offsets(v + 1); ++k) {
           auto const e = around.tets(k);
+          auto const corners = corners_of(tets, e);
           int own = 0;
-          for (int c = 1; c < 4; ++c) own += static_cast<std::int64_t>(tets(e, c)) == v ? c : 0;
+          for (int c = 3; c >= 0; --c) own = corners.point[c] == v ? c : own;
           std::int32_t other[3];
-          for (int c = 0; c < 3; ++c) other[c] = static_cast<std::int32_t>(tets(e, own ^ (c + 1)));
-          LinearTet<double> const tet(here, detail::load_row<double>(points, other[0]),
-                                      detail::load_row<double>(points, other[1]),
-                                      detail::load_row<double>(points, other[2]));
+          for (int c = 0; c < 3; ++c)
+            other[c] = static_cast<std::int32_t>(c < own ? corners.point[c] : corners.point[c + 1]);
+          LinearSimplex<double> const tet(corners.count, here,
+                                          detail::load_row<double>(points, other[0]),
+                                          detail::load_row<double>(points, other[1]),
+                                          detail::load_row<double>(points, other[2]), sections);
           auto const flux = tet.volume * (tensor(e) * tet.basis_gradient[0]);
           for (int c = 0; c < 3; ++c) {
             double const coupling = dot(flux, tet.basis_gradient[c + 1]);
@@ -153,8 +156,9 @@ CsrMatrix<Exec, Real> assemble_stiffness(Exec const& exec, Points const& points,
 }
 
 template <class Real, class Exec, class Points, class Tets>
-CsrMatrix<Exec, Real> assemble_mass(Exec const& exec, Points const& points, Tets const& tets) {
-  detail::require_mesh<Exec>(points, tets);
+CsrMatrix<Exec, Real> assemble_mass(Exec const& exec, Points const& points, Tets const& tets,
+                                    CrossSections const& sections) {
+  detail::require_simplices<Exec>(points, tets);
   auto const around = detail::incidence(exec, tets, detail::length(points));
   auto const matrix = detail::point_graph<Real>(exec, tets, around);
   Kokkos::parallel_for(
@@ -163,11 +167,13 @@ CsrMatrix<Exec, Real> assemble_mass(Exec const& exec, Points const& points, Tets
         std::int64_t const first = matrix.offsets(v);
         auto const count = static_cast<int>(matrix.offsets(v + 1) - first);
         for (auto k = around.offsets(v); k < around.offsets(v + 1); ++k) {
-          double const volume = linear_tet<double>(points, tets, around.tets(k)).volume;
-          for (int c = 0; c < 4; ++c) {
-            auto const w = static_cast<std::int32_t>(tets(around.tets(k), c));
+          auto const corners = corners_of(tets, around.tets(k));
+          double const volume = linear_simplex<double>(points, corners, sections).volume;
+          for (int c = 0; c < corners.count; ++c) {
+            auto const w = static_cast<std::int32_t>(corners.point[c]);
             matrix.values(first + detail::sorted_place(&matrix.columns(first), count, w)) +=
-                static_cast<Real>(volume / (w == v ? 10 : 20));
+                static_cast<Real>((w == v ? 2 : 1) * volume /
+                                  (corners.count * (corners.count + 1)));
           }
         }
       });
@@ -175,16 +181,20 @@ CsrMatrix<Exec, Real> assemble_mass(Exec const& exec, Points const& points, Tets
 }
 
 template <class Exec, class Points, class Tets, class Mass>
-void lumped_mass(Exec const& exec, Points const& points, Tets const& tets, Mass const& mass) {
-  detail::require_mesh<Exec>(points, tets);
+void lumped_mass(Exec const& exec, Points const& points, Tets const& tets, Mass const& mass,
+                 CrossSections const& sections) {
+  detail::require_simplices<Exec>(points, tets);
   static_assert(detail::usable_views<Exec, 1, Mass>);
   detail::require_extent("mass", mass, 0, detail::length(points));
   auto const sums =
       detail::zeros<detail::Array<double, Exec>>(exec, "kordis::fem::mass", detail::length(points));
   detail::visit_corners(
       exec, "kordis::fem::lumped_mass", tets, detail::length(points),
-      KOKKOS_LAMBDA(std::int64_t e) { return linear_tet<double>(points, tets, e).volume / 4; },
-      KOKKOS_LAMBDA(std::int64_t v, double quarter) { sums(v) += quarter; });
+      KOKKOS_LAMBDA(std::int64_t e) {
+        auto const corners = corners_of(tets, e);
+        return linear_simplex<double>(points, corners, sections).volume / corners.count;
+      },
+      KOKKOS_LAMBDA(std::int64_t v, double share) { sums(v) += share; });
   detail::copy_rows(exec, sums, mass);
 }
 

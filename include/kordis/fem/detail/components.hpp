@@ -47,7 +47,7 @@ Array<std::int32_t, Exec> connected_components(Exec const& exec, Tets const& tet
       KOKKOS_LAMBDA(std::int64_t v) { parents(v) = static_cast<std::int32_t>(v); });
   Kokkos::parallel_for(
       "kordis::fem::join_corners", range(exec, length(tets)), KOKKOS_LAMBDA(std::int64_t e) {
-        for (int k = 1; k < 4; ++k) {
+        for (int k = 1; k < tets.extent_int(1); ++k) {
           sets.join(static_cast<std::int32_t>(tets(e, 0)), static_cast<std::int32_t>(tets(e, k)));
         }
       });

@@ -38,7 +38,7 @@ void visit_corners_by_share(Exec const& exec, char const* label, Tets const& tet
         auto high = low;
         std::int64_t const end = (b + 1) * batch < count ? (b + 1) * batch : count;
         for (std::int64_t e = b * batch; e < end; ++e) {
-          for (int k = 0; k < 4; ++k) {
+          for (int k = 0; k < tets.extent_int(1); ++k) {
             low = tets(e, k) < low ? tets(e, k) : low;
             high = tets(e, k) > high ? tets(e, k) : high;
           }
@@ -60,15 +60,14 @@ void visit_corners_by_share(Exec const& exec, char const* label, Tets const& tet
           bool const all_mine = is_mine(reach(b, 0)) && is_mine(reach(b, 1));
           std::int64_t const end = (b + 1) * batch < count ? (b + 1) * batch : count;
           for (std::int64_t e = b * batch; e < end; ++e) {
-            std::int64_t v[4];
-            KORDIS_UNROLL
-            for (int k = 0; k < 4; ++k) v[k] = static_cast<std::int64_t>(tets(e, k));
+            auto const corners = corners_of(tets, e);
+            auto const& v = corners.point;
             if (!(all_mine || is_mine(v[0]) || is_mine(v[1]) || is_mine(v[2]) || is_mine(v[3])))
               continue;
             auto const term = compute(e);
             KORDIS_UNROLL
             for (int k = 0; k < 4; ++k) {
-              if (all_mine || is_mine(v[k])) use(v[k], term);
+              if (k < corners.count && (all_mine || is_mine(v[k]))) use(v[k], term);
             }
           }
         }

@@ -17,9 +17,9 @@ Rows<double, 3, Exec> point_gradients(Exec const& exec, Points const& points, Te
   visit_corners(
       exec, "kordis::fem::sum_gradients", tets, length(points),
       KOKKOS_LAMBDA(std::int64_t e) {
-        auto const tet = linear_tet<double>(points, tets, e);
-        auto const slope = tet.volume * tet.gradient(field(tets(e, 0)), field(tets(e, 1)),
-                                                     field(tets(e, 2)), field(tets(e, 3)));
+        auto const corners = corners_of(tets, e);
+        auto const tet = linear_simplex<double>(points, corners);
+        auto const slope = tet.volume * tet.gradient(field, corners);
         return Kokkos::Array<double, 4>{slope.x, slope.y, slope.z, tet.volume};
       },
       KOKKOS_LAMBDA(std::int64_t v, Kokkos::Array<double, 4> const& terms) {

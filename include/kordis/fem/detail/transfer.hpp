@@ -14,7 +14,7 @@ void require_transfer(Tets const& tets, AtPoints const& at_points, InTets const&
   constexpr int rank = AtPoints::rank;
   static_assert(usable_views<Exec, 2, Tets> && usable_views<Exec, rank, AtPoints, InTets> &&
                 (rank == 1 || rank == 2));
-  require_extent("tets", tets, 1, 4);
+  require_simplices<Exec>(tets);
   require_shape("in_tets", in_tets, length(tets), at_points.extent_int(1));
 }
 
@@ -84,7 +84,7 @@ void corner_means_by_share(Exec const& exec, Tets const& tets, InTets const& in_
 template <class Exec, class Points, class Tets, class Field, class Gradients>
 void tet_gradients(Exec const& exec, Points const& points, Tets const& tets, Field const& field,
                    Gradients const& gradients) {
-  detail::require_mesh<Exec>(points, tets);
+  detail::require_simplices<Exec>(points, tets);
   static_assert(detail::usable_views<Exec, 1, Field> && detail::usable_views<Exec, 2, Gradients>);
   detail::require_extent("field", field, 0, detail::length(points));
   detail::require_shape("gradients", gradients, detail::length(tets), 3);
@@ -92,10 +92,9 @@ void tet_gradients(Exec const& exec, Points const& points, Tets const& tets, Fie
   Kokkos::parallel_for(
       "kordis::fem::tet_gradients", detail::range(exec, detail::length(tets)),
       KOKKOS_LAMBDA(std::int64_t e) {
+        auto const corners = corners_of(tets, e);
         detail::store_row(gradients, e,
-                          linear_tet<Real>(points, tets, e)
-                              .gradient(field(tets(e, 0)), field(tets(e, 1)), field(tets(e, 2)),
-                                        field(tets(e, 3))));
+                          linear_simplex<Real>(points, corners).gradient(field, corners));
       });
 }
 
@@ -106,10 +105,12 @@ void h1_to_l2(Exec const& exec, Tets const& tets, AtPoints const& at_points,
   Kokkos::parallel_for(
       "kordis::fem::h1_to_l2", detail::range(exec, detail::length(tets)),
       KOKKOS_LAMBDA(std::int64_t e) {
+        auto const corners = corners_of(tets, e);
         for (int c = 0; c < at_points.extent_int(1); ++c) {
           detail::ValueOf<AtPoints> sum = 0;
-          for (int k = 0; k < 4; ++k) sum += detail::entry(at_points, tets(e, k), c);
-          detail::entry(in_tets, e, c) = static_cast<detail::ValueOf<InTets>>(sum / 4);
+          for (int k = 0; k < corners.count; ++k)
+            sum += detail::entry(at_points, corners.point[k], c);
+          detail::entry(in_tets, e, c) = static_cast<detail::ValueOf<InTets>>(sum / corners.count);
         }
       });
 }

@@ -15,6 +15,11 @@ inline constexpr int tet_edges[6][2] = {{0, 1}, {0, 2}, {0, 3}, {1, 2}, {1, 3}, 
 /// Face k lies opposite corner k, and points outward if the tet's signed volume is positive.
 inline constexpr int tet_faces[4][3] = {{1, 2, 3}, {0, 3, 2}, {0, 1, 3}, {0, 2, 1}};
 
+/// A triangle or a segment repeats its last corner.
+inline int corner_count(Tet const& element) {
+  return element[3] != element[2] ? 4 : (element[2] != element[1] ? 3 : 2);
+}
+
 inline double signed_volume(std::vector<Point> const& points, Tet const& tet) {
   auto const a = vec(points[tet[0]]);
   return dot(vec(points[tet[1]]) - a, cross(vec(points[tet[2]]) - a, vec(points[tet[3]]) - a)) / 6;

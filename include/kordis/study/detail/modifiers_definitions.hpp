@@ -95,11 +95,7 @@ void grade_by_field(Exec const& exec, Tets const& tets, Field const& field, Grad
   weaken(
       exec, strengths,
       KOKKOS_LAMBDA(std::int64_t v) { return grade(static_cast<double>(field(v))); },
-      KOKKOS_LAMBDA(std::int64_t e) {
-        double sum = 0;
-        for (int k = 0; k < 4; ++k) sum += static_cast<double>(field(tets(e, k)));
-        return grade(sum / 4);
-      });
+      KOKKOS_LAMBDA(std::int64_t e) { return grade(CornerList{corners_of(tets, e)}.mean(field)); });
 }
 
 template <class Exec, class Tets, class Field>

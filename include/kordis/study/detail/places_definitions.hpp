@@ -12,10 +12,7 @@ namespace kordis {
 namespace detail {
 
 /// The corners of a tet, or one point. A test of a place is written once for both.
-struct CornerList {
-  int count;
-  std::int64_t point[4];
-
+struct CornerList : Corners {
   template <class Field>
   KORDIS_INLINE double mean(Field const& field) const {
     double sum = 0;
@@ -79,9 +76,7 @@ void narrow_selection(Exec const& exec, char const* label, Tets const& tets,
         std::int64_t const e = i - length(points);
         auto& mark = e < 0 ? points(i) : elements(e);
         if (mark == 0) return;
-        CornerList corners{e < 0 ? 1 : 4, {i, i, i, i}};
-        for (int k = 0; k < 4 && e >= 0; ++k)
-          corners.point[k] = static_cast<std::int64_t>(tets(e, k));
+        CornerList const corners{e < 0 ? Corners{1, {i, i, i, i}} : corners_of(tets, e)};
         if (!holds(corners)) mark = 0;
       });
 }

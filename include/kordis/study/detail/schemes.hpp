@@ -25,6 +25,7 @@ struct TissueOnTets {
   HelixDiffusivity by_position;
   FiberDiffusivity<Rows<double, 3, Exec>> by_tet;
   RegionDiffusivities<Array<std::int32_t, Exec>> diffusivities;
+  CrossSections sections = {};
 
   KORDIS_INLINE SymmetricTensor<double> operator()(std::int64_t e) const {
     return in_box ? by_position(tet_centre(points, tets, e), diffusivities(e))
@@ -81,7 +82,7 @@ struct FemExplicitEntry {
                                     TissueOnTets<Exec> const& tissue,
                                     SchemeOptions<Exec> const& options) {
     return fem_explicit<Real>(exec, tissue.points, tissue.tets, partition, tissue,
-                              options.explicit_mass());
+                              options.explicit_mass(), tissue.sections);
   }
 };
 
@@ -94,7 +95,7 @@ struct CrankNicolsonEntry {
                                     TissueOnTets<Exec> const& tissue,
                                     SchemeOptions<Exec> const& options) {
     return fem_crank_nicolson<Real>(exec, tissue.points, tissue.tets, partition, tissue,
-                                    options.solver, options.mass);
+                                    options.solver, options.mass, tissue.sections);
   }
 
   template <class Real, class Exec>

@@ -142,14 +142,40 @@ std::int64_t Monodomain<Exec, Real>::add_stimulus_at(Exec const& exec, Marks con
 }
 
 template <class Exec, class Real>
+template <class Delays>
+std::int64_t Monodomain<Exec, Real>::add_delayed_stimulus(Exec const& exec, Delays const& delays_ms,
+                                                          Pulse const& pulse) {
+  using namespace detail;
+  static_assert(usable_views<Exec, 1, Delays>);
+  auto const in_cells =
+      uninitialized<Values<double>>(exec, "kordis::tissue::delays", layout().owned);
+  check_collectively(layout().comm,
+                     [&] { require_extent("delays_ms", delays_ms, 0, layout().items); });
+  gather_rows(exec, layout().item_of_cell,
+              converted<double>(exec, "kordis::tissue::delays", delays_ms), in_cells, 0,
+              layout().owned);
+  auto const bad = first_where(
+      exec, layout().owned,
+      KOKKOS_LAMBDA(std::int64_t cell) { return in_cells(cell) < 0 || in_cells(cell) > 1e15; });
+  if (all_reduce(layout().comm, bad >= 0, Reduction::max))
+    throw InputError("a stimulus' delay must be finite and not negative");
+  auto const cells = indices_where(
+      exec, "kordis::tissue::stimulated", layout().owned,
+      KOKKOS_LAMBDA(std::int64_t cell) { return in_cells(cell) >= 0; });
+  auto const delays = uninitialized<Values<double>>(exec, "kordis::tissue::delays", length(cells));
+  gather_rows(exec, cells, in_cells, delays, 0, length(cells));
+  return add_site(exec, cells, pulse, delays);
+}
+
+template <class Exec, class Real>
 std::int64_t Monodomain<Exec, Real>::add_site(Exec const& exec, Values<std::int32_t> const& cells,
-                                              Pulse const& pulse) {
+                                              Pulse const& pulse, Values<double> const& delays_ms) {
   detail::require_valid(pulse);
   require_whole_long_step("add a stimulus");
   auto const count =
       detail::all_reduce(layout().comm, detail::length(cells), detail::Reduction::sum);
   if (count == 0) throw InputError("the stimulus covers no node; move or enlarge it");
-  stimuli_.add(exec, cells, pulse);
+  stimuli_.add(exec, cells, pulse, delays_ms);
   return count;
 }
 

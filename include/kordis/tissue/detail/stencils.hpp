@@ -5,7 +5,7 @@
 
 #include "kordis/core/detail/steps.hpp"
 #include "kordis/core/detail/views.hpp"
-#include "kordis/fem/tet.hpp"
+#include "kordis/fem/simplex.hpp"
 #include "kordis/parallel/detail/grid_shape.hpp"
 
 namespace kordis::detail {
@@ -27,20 +27,21 @@ struct PlaceInTet {
 template <class Points, class Tets>
 KORDIS_INLINE PlaceInTet place_in_tet(Points const& points, Tets const& tets, std::int64_t e,
                                       Vec3<double> const& target) {
-  auto const tet = linear_tet<double>(points, tets, e);
+  auto const corners = corners_of(tets, e);
+  auto const tet = linear_simplex<double>(points, corners);
   auto const origin = load_row<double>(points, tets(e, 0));
   PlaceInTet place;
   place.stencil.count = 4;
   double total = 0;
   for (int k = 0; k < 4; ++k) {
     double const weight = (k == 0 ? 1 : 0) + dot(tet.basis_gradient[k], target - origin);
-    place.stencil.point[k] = static_cast<std::int32_t>(tets(e, k));
+    place.stencil.point[k] = static_cast<std::int32_t>(corners.point[k]);
     place.stencil.weight[k] = weight > 1e-9 ? weight : 0;
     total += place.stencil.weight[k];
   }
   Vec3<double> reached;
   for (int k = 0; k < 4; ++k) {
-    auto const offset = load_row<double>(points, tets(e, k)) - origin;
+    auto const offset = load_row<double>(points, corners.point[k]) - origin;
     place.stencil.weight[k] /= total;
     reached += place.stencil.weight[k] * offset;
     place.tet_size = math::fmax(place.tet_size, dot(offset, offset));

@@ -34,8 +34,7 @@ inline std::vector<PulseSpan> pulse_spans(Pulse const& pulse, double dt_ms) {
 
 /// The share of a step that the spans from `first` up to `last` cover. They are in order.
 KORDIS_INLINE double share_of_step(PulseSpan const* spans, std::int64_t first, std::int64_t last,
-                                   std::int64_t step) {
-  auto const now = static_cast<double>(step);
+                                   double now) {
   auto k = partition_point(first, last, [&](std::int64_t j) { return spans[j].end <= now; });
   double share = 0;
   for (; k < last && spans[k].start < now + 1; ++k)
@@ -45,8 +44,7 @@ KORDIS_INLINE double share_of_step(PulseSpan const* spans, std::int64_t first, s
 
 /// Whether any of those spans acts in the `count` steps from `step` on.
 KORDIS_INLINE bool acts_in_steps(PulseSpan const* spans, std::int64_t first, std::int64_t last,
-                                 std::int64_t step, int count) {
-  auto const now = static_cast<double>(step);
+                                 double now, double count) {
   auto const k = partition_point(first, last, [&](std::int64_t j) { return spans[j].end <= now; });
   return k < last && spans[k].start < now + count;
 }
@@ -57,6 +55,7 @@ struct StimulusSite {
   std::int64_t last_span;
   double value;  ///< A/F, or mV if it `holds`
   bool holds;
+  double latest;  ///< of its cells' delays, in steps
 };
 
 /// One cell under one site. Those of a cell form a chain, in the order of the sites.
@@ -65,6 +64,7 @@ struct StimulusLink {
   std::int32_t site;
   std::int64_t next;  ///< or -1
   bool is_first;
+  double delay;  ///< in steps
 };
 
 inline void require_valid(Pulse const& pulse) {
@@ -91,13 +91,22 @@ class Stimuli {
         current_(zeros<Array<Real, Exec>>(exec, "kordis::tissue::stimulus", cells)),
         last_link_(zeros<Array<std::int64_t, Exec>>(exec, "kordis::tissue::last_link", cells)) {}
 
-  void add(Exec const& exec, Array<std::int32_t, Exec> const& cells, Pulse const& pulse) {
+  /// `delays_ms` is empty, or has an entry for each of `cells`.
+  void add(Exec const& exec, Array<std::int32_t, Exec> const& cells, Pulse const& pulse,
+           Array<double, Exec> const& delays_ms = {}) {
     if (length(cells) == 0) return;
+    double const dt_ms = dt_ms_;
+    double latest = 0;
+    if (length(delays_ms) > 0)
+      latest = best_of(
+                   exec, length(cells), 0,
+                   KOKKOS_LAMBDA(std::int64_t i) { return delays_ms(i) / dt_ms; })
+                   .score;
     auto const spans = pulse_spans(pulse, dt_ms_);
     host_spans_.insert(host_spans_.end(), spans.begin(), spans.end());
     host_sites_.push_back({spans_.size(), static_cast<std::int64_t>(host_spans_.size()),
                            pulse.voltage_mV.value_or(pulse.amplitude_A_per_F),
-                           pulse.voltage_mV.has_value()});
+                           pulse.voltage_mV.has_value(), latest});
     applied_.push_back(0);
     auto const site = static_cast<std::int32_t>(sites_.size());
     spans_.append(exec, spans);
@@ -110,7 +119,8 @@ class Stimuli {
     Kokkos::parallel_for(
         "kordis::tissue::link_stimulus", range(exec, length(cells)), KOKKOS_LAMBDA(std::int64_t i) {
           std::int64_t const before = last(cells(i)) - 1;
-          links(first + i) = {cells(i), site, -1, before < 0};
+          links(first + i) = {cells(i), site, -1,
+                              before<0, length(delays_ms)> 0 ? delays_ms(i) / dt_ms : 0};
           if (before >= 0) links(before).next = first + i;
           last(cells(i)) = first + i + 1;
         });
@@ -124,8 +134,14 @@ class Stimuli {
     for (std::size_t k = 0; k < host_sites_.size(); ++k) {
       auto const& site = host_sites_[k];
       auto const* const spans = host_spans_.data();  // host
-      double const share = share_of_step(spans, site.first_span, site.last_span, step);
-      is_due = is_due || (site.holds ? share > 0 : share != applied_[k]);
+      auto const now = static_cast<double>(step);
+      double share = share_of_step(spans, site.first_span, site.last_span, now);
+      if (site.latest > 0)
+        share = acts_in_steps(spans, site.first_span, site.last_span, now - site.latest,
+                              site.latest + 1)
+                    ? 1
+                    : 0;
+      is_due = is_due || (site.holds ? share > 0 : share != applied_[k] || share * site.latest > 0);
       has_current = has_current || (share > 0 && !site.holds);
       applied_[k] = share;
     }
@@ -138,7 +154,8 @@ class Stimuli {
             Real value) const {
     auto const* const on_host = host_spans_.data();  // host
     if (std::none_of(host_sites_.begin(), host_sites_.end(), [&](auto const& site) {
-          return acts_in_steps(on_host, site.first_span, site.last_span, step, count);
+          return acts_in_steps(on_host, site.first_span, site.last_span,
+                               static_cast<double>(step) - site.latest, count + site.latest);
         })) {
       return;
     }
@@ -149,7 +166,8 @@ class Stimuli {
         "kordis::tissue::mark_stimulated", range(exec, length(links)),
         KOKKOS_LAMBDA(std::int64_t k) {
           StimulusSite const site = sites(links(k).site);
-          if (acts_in_steps(spans, site.first_span, site.last_span, step, count))
+          if (acts_in_steps(spans, site.first_span, site.last_span,
+                            static_cast<double>(step) - links(k).delay, count))
             marks(links(k).cell) = value;
         });
   }
@@ -167,7 +185,8 @@ class Stimuli {
           Real sum = 0;
           for (std::int64_t k = first; k >= 0; k = links(k).next) {
             StimulusSite const site = sites(links(k).site);
-            double const share = share_of_step(spans, site.first_span, site.last_span, step);
+            double const share = share_of_step(spans, site.first_span, site.last_span,
+                                               static_cast<double>(step) - links(k).delay);
             if (site.holds && share > 0) voltage(links(k).cell) = static_cast<Real>(site.value);
             if (!site.holds) sum += static_cast<Real>(share * site.value);
           }

@@ -29,15 +29,18 @@ void require_diffusivity(Exec const& exec, Points const& points, Tets const& tet
 /// Collective. Linear elements.
 template <class Exec, class Points, class Tets, class Tensor>
 Discretisation<Exec> tet_discretisation(Exec const& exec, Points const& points, Tets const& tets,
-                                        Partition const& partition, Tensor const& diffusivity) {
+                                        Partition const& partition, Tensor const& diffusivity,
+                                        CrossSections const& sections) {
   CsrMatrix<Exec> stiffness;
   auto const mass =
       uninitialized<Array<double, Exec>>(exec, "kordis::tissue::mass", partition.local_points());
   check_collectively(partition.communicator(), [&] {
+    require_positive("a sheet's thickness", sections.sheet_thickness_mm);
+    require_positive("a segment's cross-section", sections.segment_area_mm2);
     require_extent("points", points, 0, partition.local_points());
-    lumped_mass(exec, points, tets, mass);
+    lumped_mass(exec, points, tets, mass, sections);
     require_diffusivity(exec, points, tets, diffusivity);
-    stiffness = assemble_stiffness(exec, points, tets, diffusivity);
+    stiffness = assemble_stiffness(exec, points, tets, diffusivity, sections);
   });
   return nodal_discretisation<Exec>(
       exec, as_rows<double, 3>(exec, "kordis::tissue::points", points), partition, stiffness, mass);

@@ -6,19 +6,11 @@
 
 #include <cstdint>
 
+#include "kordis/fem/detail/tensors.hpp"
 #include "kordis/fem/tet.hpp"
 #include "kordis/tissue/detail/tet_neighbours.hpp"
 
 namespace kordis::detail {
-
-using Tensor3 = SymmetricTensor<double>;
-
-KORDIS_INLINE Tensor3 inverse(Tensor3 const& a) {
-  Tensor3 const c{a.yy * a.zz - a.yz * a.yz, a.xx * a.zz - a.xz * a.xz, a.xx * a.yy - a.xy * a.xy,
-                  a.xz * a.yz - a.xy * a.zz, a.xy * a.yz - a.xz * a.yy, a.xy * a.xz - a.xx * a.yz};
-  double const s = 1 / (a.xx * c.xx + a.xy * c.xy + a.xz * c.xz);
-  return {s * c.xx, s * c.yy, s * c.zz, s * c.xy, s * c.xz, s * c.yz};
-}
 
 /// Each cell's centroid, its diffusion tensor, and the normal matrix of its links.
 template <class Exec>

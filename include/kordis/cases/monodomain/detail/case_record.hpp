@@ -126,6 +126,8 @@ class CaseRecord {
     part.stimuli.clear();
     part.probes.clear();
     part.electrodes.clear();
+    part.eikonal = usual.eikonal;
+    part.ecg.bipolar.clear();
     part.checkpoint = usual.checkpoint;
     part.solver.diffusion = plan_.scheme.name;
     part.solver.end_ms = usual.solver.end_ms;
@@ -170,7 +172,7 @@ class CaseRecord {
     for (auto const& one : given.probes) values["probes." + one.name] = shown(one.position_mm);
     for (auto const& one : given.electrodes)
       values["electrodes." + one.name] = shown(one.position_mm);
-    if (!given.probes.empty() || !given.electrodes.empty())
+    if (!given.probes.empty() || plan_.has_ecg())
       values["output.trace_interval_ms"] = shown(given.output.trace_interval_ms);
     values["output.max_upstrokes"] = text("#", std::min(upstrokes, given.output.max_upstrokes));
     if (Cadence const frames = frame_cadence(plan_); frames.count(0, steps) > 0) {

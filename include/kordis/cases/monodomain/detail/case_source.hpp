@@ -21,6 +21,7 @@ struct CaseSource {
   std::set<std::string> written;  ///< the paths of the members that the file gives
   std::vector<Path> other_inputs;
   cases::Summary settings;  ///< every value that was read, or whose default was taken
+  bool is_eikonal = false;  ///< the case then needs no end, and has no scheme of diffusion
 
   /// For a message about the case as a whole.
   std::string in_file(std::string const& what) const {

@@ -44,6 +44,19 @@ inline FactorsByName factors_of(MonodomainCase::Modifier const& modifier,
   return factors;
 }
 
+/// Collective. In the order of the plan's.
+template <class Exec>
+std::vector<ChosenCells<Exec>> choose_all_cells(Communicator const& comm, CasePlan const& plan,
+                                                ModelCatalog<Exec> const& catalog) {
+  std::vector<ChosenCells<Exec>> all;
+  check_collectively(comm, [&] {
+    for (auto const& cells : plan.cells)
+      all.push_back(
+          with_context(cells.at.name(), [&] { return choose_cells(catalog, cells.choice); }));
+  });
+  return all;
+}
+
 /// Multiplies the currents of a case's cells by its modifiers.
 template <class Exec>
 class CellModifiers {
@@ -65,6 +78,8 @@ class CellModifiers {
 
   /// The kinds of cell in the tissue, which come first among the plan's.
   std::size_t kinds() const { return models_.size(); }
+
+  FactorsByName const& factors_of_modifier(std::size_t m) const { return factors_[m]; }
 
   /// Whether a modifier changes the currents of all cells alike.
   bool any_is_uniform() const {
@@ -88,13 +103,22 @@ class CellModifiers {
   template <class Real>
   CellFactors<Exec> factors(Exec const& exec, Diffusion<Exec, Real> const& diffusion,
                             CellLabels const& labels, std::size_t kind) const {
+    return factors_by(exec, kind, [&](std::size_t m) {
+      return values_in_region(
+          exec, diffusion, to_device(exec, "kordis::cases::regions", labels.cells),
+          static_cast<int>(kind), to_device(exec, "kordis::cases::strengths", labels.modified[m]));
+    });
+  }
+
+  /// The same, where `strength_of(modifier)` gives its strength in each of those cells.
+  template <class Strength>
+  CellFactors<Exec> factors_by(Exec const& exec, std::size_t kind,
+                               Strength const& strength_of) const {
     std::map<std::string, Array<double, Exec>> products;
     for (std::size_t m = 0; m < factors_.size(); ++m) {
       auto const own = in_model(m, kind);
       if (plan_.modifiers[m].is_uniform() || own.empty()) continue;
-      auto const strength = values_in_region(
-          exec, diffusion, to_device(exec, "kordis::cases::regions", labels.cells),
-          static_cast<int>(kind), to_device(exec, "kordis::cases::strengths", labels.modified[m]));
+      auto const strength = strength_of(m);
       if (length(strength) == 0) continue;
       for (auto const& [current, factor] : own) {
         auto const [product, is_new] = products.try_emplace(current);

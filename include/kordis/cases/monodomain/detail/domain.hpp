@@ -63,6 +63,11 @@ class TissueDomain {
   CellLabels const& labels() const { return labels_; }
   /// With the real conductivities. Once only, after `diffusion`, and if the case has electrodes.
   virtual LeadField take_lead_field() = 0;
+  /// Collective, and before that. The weights of the electrodes of the plan's body.
+  virtual Kokkos::View<double**, Kokkos::LayoutLeft, typename Exec::memory_space> weights_in_body()
+      const {
+    return {};
+  }
 
   /// Of the whole domain.
   virtual std::int64_t points() const = 0;

@@ -99,7 +99,7 @@ cases::Summary estimate_run(Exec const& exec, CasePlan const& plan,
                                (given.checkpoint.interval_ms ? 2 : 0);
     auto const traces =
         static_cast<double>(given.probes.size() * (1 + given.output.probe_variables.size()) +
-                            2 * given.electrodes.size());
+                            2 * plan.electrodes.size());
     double const disk =
         series_bytes + checkpoints * checkpoint_bytes +
         14 * traces * span_ms / given.output.trace_interval_ms + (given.output.pictures ? 4e5 : 0) +

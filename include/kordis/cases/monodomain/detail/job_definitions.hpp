@@ -56,14 +56,8 @@ Summary run_monodomain(Exec const& exec, Communicator const& comm, MonodomainJob
                        Offerings<Exec> const& offered, Reporter const& reporter) {
   using namespace detail;
   try {
-    std::string content;
-    on_root(comm, [&] { content = read_text_file(job.case_file); });
-    content = broadcast(comm, content);
     CaseSource source;
-    MonodomainCase given;
-    check_collectively(comm, [&] {
-      given = parse_monodomain_case(content, job.case_file, job.overrides, source);
-    });
+    auto given = read_case_together(comm, job.case_file, job.overrides, source);
     if (!job.from.empty()) given.checkpoint.from = job.from;
     MonodomainRunOptions const options{job.output_folder, job.resume, job.should_stop, job.dry_run};
     return run_plan(exec, comm, CasePlan(given, source), offered, options, reporter).summary;

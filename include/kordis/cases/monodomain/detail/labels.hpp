@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <string>
 #include <vector>
 
 #include "kordis/study/regions.hpp"
@@ -12,7 +14,8 @@ namespace kordis::detail {
 struct CellLabels {
   std::vector<std::int32_t> cells;  ///< places in the plan's `cells`, or `no_tissue`
   std::vector<std::vector<std::uint8_t>> stimulated;
-  std::vector<std::vector<double>> modified;  ///< each modifier's strength, from 0 to 1
+  std::vector<std::vector<double>> modified;          ///< each modifier's strength, from 0 to 1
+  std::map<std::string, std::vector<double>> arrays;  ///< of the mesh, that the run needs
 
   /// Calls `work` on each of the lists above.
   template <class Work>
@@ -20,6 +23,7 @@ struct CellLabels {
     work(cells);
     for (auto& marks : stimulated) work(marks);
     for (auto& strengths : modified) work(strengths);
+    for (auto& entry : arrays) work(entry.second);
   }
 };
 

@@ -45,7 +45,7 @@ inline void warn_of_idle_keys(CasePlan const& plan, cases::Reporter const& repor
   if (!solver.adaptive) {
     warn(at / "long_step_ms", solver.long_step_ms != usual.long_step_ms, "without solver.adaptive");
   }
-  if (given.electrodes.empty()) {
+  if (!plan.has_ecg()) {
     MonodomainCase::Ecg const usual_ecg;
     auto const ecg = plan.member("ecg");
     warn(ecg / "bath_S_per_m", given.ecg.bath_S_per_m != usual_ecg.bath_S_per_m,

@@ -25,13 +25,15 @@ void for_each_picture(NamedArrays const& maps, double time_ms, Draw const& draw)
     return field;
   };
   draw("activation.png", times("Activation time (ms)", "activation_ms", 1));
+  if (maps.count("apd_ms") == 0) return;
   auto apd = times("Duration of the first action potential (ms)", "apd_ms", 10);
   apd.gaps.push_back({"not yet repolarised", {226, 196, 232}});
   for (double const time : values("activation_ms")) apd.gap_at.push_back(std::isnan(time) ? 0 : 1);
   if (std::any_of(apd.values.begin(), apd.values.end(), [](double value) { return value > 0; }))
     draw("apd.png", apd);
-  draw("voltage.png",
-       ShownField{text("Voltage at ", time_ms, " ms (mV)"), values("V_mV"), /*is_voltage=*/true});
+  if (maps.count("V_mV") > 0)
+    draw("voltage.png",
+         ShownField{text("Voltage at ", time_ms, " ms (mV)"), values("V_mV"), /*is_voltage=*/true});
   if (maps.count("last_activation_ms") > 0)
     draw("last_activation.png", times("Last activation time (ms)", "last_activation_ms", 1));
 }

@@ -9,7 +9,8 @@ template <class T>
 inline constexpr char const* member_names = "";
 template <>
 inline constexpr char const* member_names<cases::MonodomainCase> =
-    "mesh tissue regions stimuli solver probes electrodes ecg output checkpoint modifiers protocol";
+    "mesh tissue regions stimuli solver probes electrodes ecg output checkpoint modifiers protocol "
+    "purkinje eikonal";
 template <>
 inline constexpr char const* member_names<cases::MonodomainCase::Protocol> =
     "sites aha_segments radius_mm pulse extrastimuli watch_ms groups keep_checkpoints";
@@ -38,7 +39,8 @@ inline constexpr char const* member_names<cases::MonodomainCase::Modifier> =
 template <>
 inline constexpr char const* member_names<cases::Grading> = "by from to";
 template <>
-inline constexpr char const* member_names<cases::MonodomainCase::Stimulus> = "name where pulse";
+inline constexpr char const* member_names<cases::MonodomainCase::Stimulus> =
+    "name where pulse times";
 template <>
 inline constexpr char const* member_names<cases::MonodomainCase::Solver> =
     "end_ms dt_ms stop_when_quiet diffusion splitting precision cell_method lookup_tables "
@@ -47,7 +49,19 @@ inline constexpr char const* member_names<cases::MonodomainCase::Solver> =
     "measures_rank_shares solves_in_float";
 template <>
 inline constexpr char const* member_names<cases::MonodomainCase::Ecg> =
-    "bath_S_per_m electrode_radius_mm";
+    "bath_S_per_m electrode_radius_mm has_generic_torso torso torso_edge_mm organs lead_fields "
+    "intracellular_S_per_m bipolar";
+template <>
+inline constexpr char const* member_names<cases::Purkinje> =
+    "left_file right_file conduction growth junction_radius_mm";
+template <>
+inline constexpr char const* member_names<PurkinjeConduction> =
+    "velocity_mm_per_ms into_muscle_ms from_muscle_ms start_ms block";
+template <>
+inline constexpr char const* member_names<PurkinjeGrowth> = "fascicles junction_spacing_mm highest";
+template <>
+inline constexpr char const* member_names<PurkinjeGrowth::Fascicle> =
+    "side apicobasal rotational_deg length_mm";
 template <>
 inline constexpr char const* member_names<cases::MonodomainCase::Output> =
     "trace_interval_ms probe_variables max_upstrokes series_interval_ms series_window_ms "

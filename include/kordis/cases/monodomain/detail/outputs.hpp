@@ -11,6 +11,7 @@
 #include "kordis/cases/monodomain/detail/cadence.hpp"
 #include "kordis/cases/monodomain/detail/domain.hpp"
 #include "kordis/cases/monodomain/detail/ecg.hpp"
+#include "kordis/cases/monodomain/detail/maps.hpp"
 #include "kordis/cases/monodomain/detail/series.hpp"
 #include "kordis/cases/monodomain/detail/trace_pictures.hpp"
 #include "kordis/cases/monodomain/detail/traces.hpp"
@@ -39,7 +40,7 @@ class TissueOutputs {
         folder_(folder.value_or(Path())),
         reporter_(std::move(reporter)),
         probes_(domain.partition()),
-        leads_(given_.electrodes, reporter_),
+        leads_(plan, reporter_),
         field_(
             uninitialized<Vector>(exec, "kordis::cases::field", domain.partition().local_points())),
         model_(uninitialized<Vector>(exec, "kordis::cases::model", length(field_))) {
@@ -53,9 +54,9 @@ class TissueOutputs {
     }
     history_.probes = empty_traces(names);
     history_.ecg = empty_traces(leads_.names());
-    for (std::size_t k = 0; k < given_.probes.size(); ++k) add_probe(k);
+    for (std::size_t k = 0; k < given_.probes.size(); ++k) add_case_probe(plan, domain, k, probes_);
     start_sampling();
-    if (!given_.probes.empty() || !given_.electrodes.empty())
+    if (!given_.probes.empty() || !plan_.electrodes.empty())
       traces_.interval = plan.steps_in(given_.output.trace_interval_ms);
     if (writes_) frames_ = frame_cadence(plan);
   }
@@ -87,7 +88,7 @@ class TissueOutputs {
     bool const ecg_differs = std::any_of(changed.begin(), changed.end(), [](auto const& member) {
       return member.rfind("electrodes.", 0) == 0 || member.rfind("ecg.", 0) == 0;
     });
-    if (ecg_differs && !given_.electrodes.empty()) forget("the ECG", history_.ecg, 0, 1);
+    if (ecg_differs && !plan_.electrodes.empty()) forget("the ECG", history_.ecg, 0, 1);
   }
 
   /// Rank 0 gets the names of the folder's files that the series goes on with.
@@ -129,11 +130,10 @@ class TissueOutputs {
   void take_traces(cases::MonodomainResults& results) {
     take_samples();
     on_root(comm_, [&] {
+      report_ecg(plan_, leads_, history_.ecg, folder(), reporter_, results.summary);
       if (!writes_) return;
       write_traces(history_.probes, folder_ / "probes.csv");
       write_probe_plot(folder_ / "probes.png", history_.probes, given_.probes.size());
-      write_traces(history_.ecg, folder_ / "ecg.csv");
-      write_ecg_plot(folder_ / "ecg.png", history_.ecg, leads_.has_twelve());
       if (series_) series_->write_index(history_);
     });
     results.probes = std::move(history_.probes);
@@ -178,10 +178,13 @@ class TissueOutputs {
       maps[text("modifier_", m + 1)].values = on_host(masked());
     }
     auto models = on_host(model_);
-    report_activation(maps.at("activation_ms").values, models, summary);
+    report_activation(domain_, maps.at("activation_ms").values, models, reporter_, summary);
     if (!plan_.regions.empty()) maps["cells"].values = std::move(models);
     if (writes_ && given_.output.pictures) domain_.draw(folder_, maps, tissue_.time_ms());
-    return write_maps(std::move(maps));
+    on_root(comm_, [&] {
+      if (series_ && given_.output.opencarp) series_->write_as_igb(history_, domain_.points());
+    });
+    return write_maps(plan_, domain_, std::move(maps), folder());
   }
 
   /// Makes NaN of what is not tissue.
@@ -197,34 +200,7 @@ class TissueOutputs {
   }
 
  private:
-  /// Rank 0 gets them, unless all ranks write them.
-  io::MeshData write_maps(NamedArrays maps) const {
-    bool const to_file = writes_ && given_.output.maps;
-    if (plan_.has_maps_in_hdf5()) {
-      if (!to_file) return {};
-      auto grid = domain_.xdmf_grid();
-      grid.add(comm_, maps, /*at_points=*/true, domain_.partition().global_ids());
-      write_xdmf(comm_, folder_ / "activation.xdmf", grid);
-      return {};
-    }
-    auto whole = domain_.whole_mesh();
-    for (auto& entry : maps) entry.second.values = domain_.gather(entry.second.values);
-    if (comm_.rank() == 0) whole.point_data = std::move(maps);
-    on_root(comm_, [&] {
-      if (to_file) domain_.write(folder_ / "activation.vtu", whole);
-      if (writes_ && given_.output.opencarp) write_for_opencarp(whole);
-    });
-    return whole;
-  }
-
-  void write_for_opencarp(io::MeshData const& maps) const {
-    write_carp_geometry(folder_ / "mesh.pts", maps.mesh);
-    for (auto const& [name, map] : maps.point_data) {
-      if (name.find("_ms") != std::string::npos)
-        write_carp_times(folder_ / (name + ".dat"), map.values);
-    }
-    if (series_) series_->write_as_igb(history_, maps.mesh.points.size());
-  }
+  std::optional<Path> folder() const { return writes_ ? std::optional(folder_) : std::nullopt; }
 
   static bool reaches(std::vector<double> const& times_ms, double now_ms) {
     return !times_ms.empty() && times_ms.back() >= now_ms;
@@ -244,20 +220,6 @@ class TissueOutputs {
 
   std::vector<double> on_host(Vector const& field) const { return to_host(exec_, field); }
 
-  /// Tets of scar are no part of the domain, which takes a probe among them to be outside.
-  void add_probe(std::size_t k) {
-    Point const& position = given_.probes[k].position_mm;
-    with_context(plan_.member("probes")[k].name(), [&] {
-      try {
-        domain_.add_probe(probes_, position);
-      } catch (InputError const&) {
-        if (!domain_.has_scar_at(position)) throw;
-        throw InputError(text("the probe at ", vec(position),
-                              " lies in scar, which has no voltage; move it onto tissue"));
-      }
-    });
-  }
-
   void start_sampling() {
     sample_probes_ = with_context("output.probe_variables", [&] {
       return tissue_.probe_sampler(exec_, probes_, variables());
@@ -272,9 +234,9 @@ class TissueOutputs {
                              vec(given_.probes[k].position_mm),
                              " lies in scar, so its trace is empty"));
     }
-    if (!given_.electrodes.empty())
+    if (!plan_.electrodes.empty())
       sample_ecg_ = ecg_sampler(exec_, plan_, domain_, tissue_, reporter_);
-    samples_.emplace(exec_, comm_, history_.probes.names.size() + given_.electrodes.size());
+    samples_.emplace(exec_, comm_, history_.probes.names.size() + plan_.electrodes.size());
   }
 
   void sample_traces(double now_ms) {
@@ -298,8 +260,7 @@ class TissueOutputs {
         if (std::isnan(model_at_probe_[k % model_at_probe_.size()])) row[k] = std::nan("");
       }
       add_sample(history_.probes, time_ms, row);
-      if (sample_ecg_)
-        add_sample(history_.ecg, time_ms, leads_.row(take(given_.electrodes.size())));
+      if (sample_ecg_) add_sample(history_.ecg, time_ms, leads_.row(take(plan_.electrodes.size())));
     }
   }
 
@@ -321,26 +282,6 @@ class TissueOutputs {
     maps["activation_ms" + suffix].values = std::move(activation);
     maps["repolarisation_ms" + suffix].values = std::move(repolarisation);
     maps["apd_ms" + suffix].values = std::move(apd);
-  }
-
-  void report_activation(std::vector<double> const& times, std::vector<double> const& models,
-                         cases::Summary& summary) const {
-    std::int64_t activated = 0;
-    std::int64_t in_scar = 0;
-    double last_ms = -HUGE_VAL;
-    for (std::size_t v = 0; v < times.size(); ++v) {
-      if (domain_.partition().owners()[v] != comm_.rank()) continue;
-      activated += std::isnan(times[v]) ? 0 : 1;
-      in_scar += std::isnan(models[v]) ? 1 : 0;
-      last_ms = std::fmax(last_ms, times[v]);
-    }
-    activated = all_reduce(comm_, activated, Reduction::sum);
-    in_scar = all_reduce(comm_, in_scar, Reduction::sum);
-    last_ms = activated > 0 ? all_reduce(comm_, last_ms, Reduction::max) : std::nan("");
-    summary.update(
-        {{"activated_nodes", activated}, {"scar_nodes", in_scar}, {"last_activation_ms", last_ms}});
-    reporter_.note(text(activated, " of ", domain_.points() - in_scar, " nodes activated",
-                        activated > 0 ? text(", the last at ", last_ms, " ms") : ""));
   }
 
   Exec exec_;

@@ -133,17 +133,27 @@ class CasePacing {
     auto const items = to_host(exec_, tissue_.layout().item_of_cell);
     auto const ids = to_host(exec_, tissue_.layout().global_ids);
     std::vector<double> checksums;
+    std::vector<double> const none;
     auto stimuli = cases::Summary::array();
     for (std::size_t k = 0; k < plan_.stimuli.size(); ++k) {
       auto const& stimulus = plan_.stimuli[k];
       auto const marks = to_device(exec_, "kordis::cases::marks", labels.stimulated[k]);
+      auto const& delays = stimulus.delays.empty() ? none : labels.arrays.at(stimulus.delays);
       std::int64_t const nodes = with_context(stimulus.where.at.name(), [&] {
-        return tissue_.visit(
-            [&](auto& one) { return one.add_stimulus_at(exec_, marks, stimulus.pulse); });
+        return tissue_.visit([&](auto& one) {
+          if (stimulus.delays.empty()) return one.add_stimulus_at(exec_, marks, stimulus.pulse);
+          return one.add_delayed_stimulus(exec_, to_device(exec_, "kordis::cases::delays", delays),
+                                          stimulus.pulse);
+        });
       });
+      double latest_ms = 0;
+      for (double const delay : delays) latest_ms = std::fmax(latest_ms, delay);
+      double const duration_ms =
+          stimulus.pulse.duration_ms +
+          (stimulus.delays.empty() ? 0 : all_reduce(comm_, latest_ms, Reduction::max));
       auto const starts = pulse_starts_ms(stimulus.pulse);
       stimuli.push_back({{"name", stimulus.name}, {"nodes", nodes}, {"pulses_ms", starts}});
-      pacing_end_ms_ = std::max(pacing_end_ms_, starts.back() + stimulus.pulse.duration_ms);
+      pacing_end_ms_ = std::max(pacing_end_ms_, starts.back() + duration_ms);
       std::vector<std::int32_t> cells;
       double checksum = 0;
       for (std::size_t cell = 0; cell < items.size(); ++cell) {
@@ -152,8 +162,7 @@ class CasePacing {
         checksum += scrambled(ids[cell]);
       }
       checksums.push_back(checksum);
-      trains_.push_back({to_device(exec_, "kordis::cases::electrode", cells), starts,
-                         stimulus.pulse.duration_ms});
+      trains_.push_back({to_device(exec_, "kordis::cases::electrode", cells), starts, duration_ms});
     }
     summary_["stimuli"] = std::move(stimuli);
     sum_over_ranks(comm_, checksums);

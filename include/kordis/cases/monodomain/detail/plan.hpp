@@ -11,6 +11,7 @@
 #include "kordis/cases/detail/cell_choice.hpp"
 #include "kordis/cases/monodomain/case.hpp"
 #include "kordis/cases/monodomain/detail/case_source.hpp"
+#include "kordis/io/detail/lead_fields.hpp"
 #include "kordis/study/detail/instances.hpp"
 
 namespace kordis::detail {
@@ -41,6 +42,16 @@ inline int position_grade(cases::Grading const& grading) {
 
 inline bool has_protocol(MonodomainCase const& given) {
   return !given.protocol.sites.empty() || !given.protocol.aha_segments.empty();
+}
+
+inline bool has_body(MonodomainCase::Ecg const& ecg) {
+  return ecg.has_generic_torso || !ecg.torso.empty() || !ecg.lead_fields.empty();
+}
+
+/// Whether a pulse comes at different times in different places.
+inline bool has_delays(MonodomainCase const& given) {
+  return given.purkinje || std::any_of(given.stimuli.begin(), given.stimuli.end(),
+                                       [](auto const& one) { return !one.times.empty(); });
 }
 
 inline bool is_flat(MonodomainCase::Mesh const& mesh) {
@@ -100,10 +111,12 @@ struct CasePlan {
     std::string name;
     Place where;
     Pulse pulse;
+    std::string delays = {};  ///< their name in `CellLabels::arrays`, if it has any
   };
 
   MonodomainCase const& given;
   CaseSource const& source;
+  bool is_eikonal;
   SchemeTraits scheme;
   MonodomainOptions stepping;
   std::vector<double> rank_shares;      ///< as given, or as measured
@@ -111,13 +124,20 @@ struct CasePlan {
   std::vector<Conduction> conductions;  ///< the tissue's, and then regions'
   std::vector<Region> regions;
   std::vector<Modifier> modifiers;
-  std::vector<Stimulus> stimuli;
+  std::vector<Stimulus> stimuli;  ///< the case's, and then that of a tree in a monodomain run
+  /// Once the mesh is read, those of the `body` come first, and have no position.
+  std::vector<MonodomainCase::NamedPoint> electrodes;
+  BodyFields body;
   /// The summary's "tuning" of the run of a study that this one branches from. That run has also
   /// prepaced and tried the cells, so this one does not.
   std::optional<cases::Summary> earlier_tuning;
 
   CasePlan(MonodomainCase const& valid, CaseSource const& from)
-      : given(valid), source(from), scheme(scheme_of(valid)) {
+      : given(valid),
+        source(from),
+        is_eikonal(from.is_eikonal),
+        scheme(is_eikonal ? FemExplicitEntry::traits : scheme_of(valid)),
+        electrodes(valid.electrodes) {
     rank_shares = given.solver.rank_shares;
     stepping.dt_ms = given.solver.dt_ms;
     stepping.activation_threshold_mV = given.solver.activation_threshold_mV;
@@ -147,8 +167,12 @@ struct CasePlan {
     for (auto const& one : given.stimuli) {
       stimuli.push_back({one.name.empty() ? text("stimulus ", stimuli.size()) : one.name,
                          {member("stimuli")[stimuli.size()] / "where", &one.where},
-                         one.pulse});
+                         one.pulse,
+                         one.times.empty() ? "" : text("delays ", stimuli.size())});
     }
+    static MonodomainCase::Place const everywhere;
+    if (given.purkinje && !is_eikonal)
+      stimuli.push_back({"purkinje", {member("purkinje"), &everywhere}, {}, "junctions"});
   }
 
   CaseMember member(std::string path) const { return {source, std::move(path)}; }
@@ -167,6 +191,7 @@ struct CasePlan {
   bool has_series_in_hdf5() const {
     return has_maps_in_hdf5() || !given.output.series_variables.empty();
   }
+  bool has_ecg() const { return !given.electrodes.empty() || has_body(given.ecg); }
   bool has_cells_in_tets() const { return scheme.has(SchemeTraits::cells_are_tets); }
 
   /// For messages about what the mesh holds.
@@ -191,10 +216,12 @@ struct CasePlan {
 
   /// Whether any conductivity differs between two of fiber, sheet and normal.
   bool tells_apart(int a, int b) const {
+    auto const sources = given.ecg.intracellular_S_per_m.value_or(Point{});
     return std::any_of(conductions.begin(), conductions.end(),
                        [&](auto const& one) { return one.given()[a] != one.given()[b]; }) ||
            std::any_of(given.modifiers.begin(), given.modifiers.end(),
-                       [&](auto const& one) { return one.sigma_scale[a] != one.sigma_scale[b]; });
+                       [&](auto const& one) { return one.sigma_scale[a] != one.sigma_scale[b]; }) ||
+           (sources[a] != sources[b]);
   }
 
   TissueProperties tissue_with(Point const& sigma_S_per_m) const {
@@ -210,11 +237,17 @@ struct CasePlan {
     return all;
   }
 
-  /// The same, without what tuning adds to make up for the mesh.
+  /// The same, without what tuning adds to make up for the mesh. They are the ECG's sources.
   std::vector<TissueProperties> real_tissues() const {
     std::vector<TissueProperties> all;
     all.reserve(conductions.size());
-    for (auto const& one : conductions) all.push_back(tissue_with(one.real_sigma_S_per_m));
+    auto const& usual = conductions.front().real_sigma_S_per_m;
+    for (auto const& one : conductions) {
+      auto sigma = one.real_sigma_S_per_m;
+      for (int d = 0; d < 3; ++d)
+        sigma[d] *= given.ecg.intracellular_S_per_m.value_or(usual)[d] / usual[d];
+      all.push_back(tissue_with(sigma));
+    }
     return all;
   }
 
@@ -225,7 +258,10 @@ struct CasePlan {
   /// The files that no output may replace.
   std::vector<Path> inputs() const {
     auto all = source.other_inputs;
-    all.insert(all.end(), {source.file, given.mesh.file});
+    all.insert(all.end(), {source.file, given.mesh.file, given.ecg.torso, given.ecg.lead_fields});
+    for (auto const& one : given.stimuli) all.push_back(one.times);
+    if (given.purkinje)
+      all.insert(all.end(), {given.purkinje->left_file, given.purkinje->right_file});
     if (lowercase_extension(given.mesh.file) == ".xdmf")
       all.push_back(Path(given.mesh.file).replace_extension(".h5"));
     for (auto const& one : cells) all.push_back(one.choice.initial_state);

@@ -8,6 +8,7 @@
 
 #include "kordis/cases/detail/case_file.hpp"
 #include "kordis/cases/monodomain/detail/protocol/read.hpp"
+#include "kordis/cases/monodomain/detail/read_activation.hpp"
 #include "kordis/cases/monodomain/detail/read_modifiers.hpp"
 #include "kordis/cases/monodomain/detail/read_outputs.hpp"
 #include "kordis/cases/monodomain/detail/read_tissue.hpp"
@@ -97,7 +98,8 @@ inline void read_solver_table(CaseTable const& root, MonodomainCase& out, CaseSo
   read_key(table, "repolarisation_threshold_mV", solver.repolarisation_threshold_mV);
   read_key(table, "adaptive", solver.adaptive);
   read_key(table, "long_step_ms", solver.long_step_ms);
-  if (table.has("end_ms") || !root.has("protocol")) solver.end_ms = table.number("end_ms");
+  if (table.has("end_ms") || !(root.has("protocol") || source.is_eikonal))
+    solver.end_ms = table.number("end_ms");
 }
 
 /// A valid case, and its `source`.
@@ -106,10 +108,11 @@ inline MonodomainCase parse_monodomain_case(std::string const& content, Path con
                                             CaseSource& source) {
   auto const document = parse_case(content, file.string(), overrides);
   source.file = file;
-  CaseTable const root(&document, "", file.string(),
-                       {"mesh", "tissue", "region", "modifier", "solver", "stimulus", "probes",
-                        "electrodes", "ecg", "output", "checkpoint", "protocol"},
-                       source.settings);
+  CaseTable const root(
+      &document, "", file.string(),
+      {"mesh", "tissue", "region", "modifier", "solver", "stimulus", "probes", "electrodes", "ecg",
+       "output", "checkpoint", "protocol", "purkinje", "eikonal"},
+      source.settings);
   MonodomainCase out;
   out.mesh = read_mesh_table(root, source);
   // A file without a mesh should hear of that first, and not of a key that it also lacks.
@@ -119,6 +122,8 @@ inline MonodomainCase parse_monodomain_case(std::string const& content, Path con
   read_modifiers(root, out, source);
   read_solver_table(root, out, source);
   read_stimuli(root, out, source);
+  read_purkinje_table(root, out, source);
+  read_eikonal_table(root, out, source);
   read_protocol(root, out, source);
   out.probes = read_points(root, "probes", source);
   out.electrodes = read_points(root, "electrodes", source);
@@ -127,6 +132,19 @@ inline MonodomainCase parse_monodomain_case(std::string const& content, Path con
   out.checkpoint = read_checkpoint_table(root, source);
   validate_case(out, source);
   return out;
+}
+
+/// Collective. Rank 0 reads the file.
+inline MonodomainCase read_case_together(Communicator const& comm, Path const& file,
+                                         std::vector<std::string> const& overrides,
+                                         CaseSource& source) {
+  std::string content;
+  on_root(comm, [&] { content = read_text_file(file); });
+  content = broadcast(comm, content);
+  MonodomainCase given;
+  check_collectively(comm,
+                     [&] { given = parse_monodomain_case(content, file, overrides, source); });
+  return given;
 }
 
 }  // namespace kordis::detail

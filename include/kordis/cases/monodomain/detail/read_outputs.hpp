@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "kordis/cases/monodomain/detail/read_tissue.hpp"
+#include "kordis/cases/monodomain/detail/read_activation.hpp"
 #include "kordis/io/detail/electrode_list.hpp"
 
 namespace kordis::detail {
@@ -22,11 +22,12 @@ inline std::vector<MonodomainCase::NamedPoint> read_points(CaseTable const& root
 }
 
 inline void read_ecg_table(CaseTable const& root, MonodomainCase& out, CaseSource& source) {
-  CaseTable::Keys const keys{"electrodes", "bath_S_per_m", "electrode_radius_mm"};
+  auto const keys = all_keys({{"electrodes", "bath_S_per_m", "electrode_radius_mm"}, body_keys});
   auto const table = root.table("ecg", keys);
   note_origins(source, "ecg", table, keys);
   read_key(table, "bath_S_per_m", out.ecg.bath_S_per_m);
   read_key(table, "electrode_radius_mm", out.ecg.electrode_radius_mm);
+  read_body(table, out.ecg);
   if (!table.has("electrodes")) return;
   source.other_inputs.push_back(table.path("electrodes"));
   for (auto const& one : read_electrode_list(source.other_inputs.back())) {

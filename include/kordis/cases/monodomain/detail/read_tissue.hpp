@@ -234,12 +234,13 @@ inline Pulse read_pulse(CaseTable const& table) {
 inline void read_stimuli(CaseTable const& root, MonodomainCase& out, CaseSource& source) {
   CaseTable::Keys const own_keys{"name",       "start_ms", "duration_ms", "amplitude_A_per_F",
                                  "voltage_mV", "count",    "period_ms",   "s2_ms",
-                                 "s3_ms",      "s4_ms"};
+                                 "s3_ms",      "s4_ms",    "times"};
   for (auto const& table : root.tables("stimulus", all_keys({place_keys, own_keys}))) {
     std::string const path = text("stimuli[", out.stimuli.size(), "]");
     source.origins[path] = table.place();
     out.stimuli.push_back({table.string("name", text("stimulus ", out.stimuli.size())),
                            read_place(table, path, source), read_pulse(table)});
+    if (table.has("times")) out.stimuli.back().times = table.path("times");
   }
 }
 

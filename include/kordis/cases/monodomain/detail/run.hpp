@@ -31,6 +31,7 @@ class MonodomainRun {
         comm_(std::move(comm)),
         plan_(std::move(plan)),
         options_(std::move(options)),
+        body_solver_(body_solver(offered)),
         reporter_(heeding(options_.should_stop, std::move(reporter))),
         setup_(exec_, comm_, plan_, offered, reporter_, results_.summary) {}
 
@@ -118,6 +119,7 @@ class MonodomainRun {
                                 all_reduce(comm_, size.tets, Reduction::max)});
     }
     seconds_["read"] = clock_.lap();
+    if (has_body(plan_.given.ecg)) tets_->settle_body(plan_, body_solver_, reporter_, summary());
     stop_if_asked(comm_, reporter_, "preparing the mesh");
     using States = std::vector<std::vector<double>>;
     auto const states = prepace(exec_, comm_, plan_, setup_.cells(),
@@ -130,7 +132,9 @@ class MonodomainRun {
     if (plan_.is_on_grid()) {
       domain_ = std::make_unique<GridDomain<Exec>>(exec_, comm_, plan_, reporter_);
     } else {
-      domain_ = std::make_unique<TetDomain<Exec>>(exec_, comm_, plan_, reporter_);
+      auto on_tets = std::make_unique<TetDomain<Exec>>(exec_, comm_, plan_, reporter_);
+      tets_ = on_tets.get();
+      domain_ = std::move(on_tets);
     }
   }
 
@@ -188,11 +192,13 @@ class MonodomainRun {
   Communicator comm_;
   CasePlan plan_;
   cases::MonodomainRunOptions options_;
+  LinearSolver<Exec> body_solver_;
   cases::Reporter reporter_;
   cases::MonodomainResults results_;
   TissueSetup<Exec> setup_;
   std::unique_ptr<TissueDomain<Exec>> domain_;
-  std::unique_ptr<RunStart> start_;  ///< on rank 0
+  TetDomain<Exec> const* tets_ = nullptr;  ///< the same, unless it is a grid
+  std::unique_ptr<RunStart> start_;        ///< on rank 0
   Path from_;
   bool resumes_ = false;
   double checked_bytes_ = 0;

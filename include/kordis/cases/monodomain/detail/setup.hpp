@@ -27,11 +27,13 @@ class TissueSetup {
   TissueSetup(Exec const& exec, Communicator comm, CasePlan& plan,
               cases::Offerings<Exec> const& offered, cases::Reporter const& reporter,
               cases::Summary& summary)
-      : exec_(exec), comm_(std::move(comm)), plan_(plan), reporter_(reporter), summary_(summary) {
+      : exec_(exec),
+        comm_(std::move(comm)),
+        plan_(plan),
+        reporter_(reporter),
+        summary_(summary),
+        cells_(choose_all_cells(comm_, plan, offered.models)) {
     check_collectively(comm_, [&] {
-      for (auto const& cells : plan_.cells)
-        cells_.push_back(with_context(cells.at.name(),
-                                      [&] { return choose_cells(offered.models, cells.choice); }));
       warn_of_tuned_scalings(offered.models);
       apply_uniform_modifiers();
       with_context(plan_.source.in_file("[solver]"), [&] {

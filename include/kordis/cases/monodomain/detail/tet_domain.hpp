@@ -5,11 +5,12 @@
 #include <utility>
 #include <vector>
 
+#include "kordis/cases/monodomain/detail/body.hpp"
 #include "kordis/cases/monodomain/detail/domain.hpp"
 #include "kordis/cases/monodomain/detail/map_pictures.hpp"
 #include "kordis/cases/monodomain/detail/tet_places.hpp"
 #include "kordis/cases/monodomain/detail/tissue_mesh.hpp"
-#include "kordis/fem/tet.hpp"
+#include "kordis/fem/simplex.hpp"
 
 namespace kordis::detail {
 
@@ -30,9 +31,9 @@ class TetDomain final : public TissueDomain<Exec> {
     auto& share = given_.share;
     auto labels =
         label_domain(exec, plan, TetPlaces<Exec>(exec, mesh_, partition_, share), reporter);
-    share.local.point_data = {};
-    share.local.cell_data = {};
     this->labels_ = std::move(labels.cells);
+    keep_lasting_arrays(std::exchange(share.local.point_data, {}));
+    share.local.cell_data = {};
     conduction_ = std::move(labels.conduction);
     sigma_scales_ = std::move(labels.sigma_scales);
     this->summary_ = describe(share);
@@ -76,15 +77,55 @@ class TetDomain final : public TissueDomain<Exec> {
     auto const& mesh = given_.share.local.mesh;
     auto const holds = [&](Tet const& corners) {
       auto const corner = [&](int k) { return vec(mesh.points[corners[k]]); };
-      LinearTet<double> const tet{corner(0), corner(1), corner(2), corner(3)};
+      LinearSimplex<double> const tet(corner_count(corners), corner(0), corner(1), corner(2),
+                                      corner(3));
+      auto const offset = vec(position) - corner(0);
       for (int c = 0; c < 4; ++c) {
-        if ((c == 0 ? 1 : 0) + dot(tet.basis_gradient[c], vec(position) - corner(0)) < -1e-6)
-          return false;
+        if ((c == 0 ? 1 : 0) + dot(tet.basis_gradient[c], offset) < -1e-6) return false;
       }
-      return true;
+      return corner_count(corners) == 4 || norm(offset) < 2 * norm(corner(1) - corner(0));
     };
     return all_reduce(comm_, living_ && std::any_of(mesh.tets.begin(), mesh.tets.end(), holds),
                       Reduction::max);
+  }
+
+  /// This rank's part of the tissue that conducts.
+  TetMesh const& living_mesh() const { return (living_ ? *living_ : given_.share).local.mesh; }
+  PurkinjeTree const& purkinje() const { return given_.purkinje; }
+
+  /// Collective.
+  void settle_body(CasePlan& plan, LinearSolver<Exec> const& solver,
+                   cases::Reporter const& reporter, cases::Summary& summary) const {
+    detail::settle_body(exec_, comm_, plan, given_.share.local.mesh.points, given_.anatomy, solver,
+                        reporter, summary);
+  }
+
+  Kokkos::View<double**, Kokkos::LayoutLeft, typename Exec::memory_space> weights_in_body()
+      const override {
+    auto const& real = real_.value();
+    CsrMatrix<Exec> stiffness;
+    check_collectively(comm_, [&] {
+      stiffness = assemble_stiffness(exec_, real.points, real.tets, real, real.sections);
+    });
+    return body_weights(exec_, comm_, plan_, real.points, stiffness);
+  }
+
+  /// Once only, in place of `diffusion`.
+  TissueOnTets<Exec> take_tissue() {
+    to_tune_.reset();
+    auto const fiber = take_directions(given_.fiber);
+    auto const sheet = take_directions(given_.sheet);
+    auto const labels = plan_.regions.empty() ? conduction_ : in_living_tets(conduction_);
+    auto scales = std::exchange(sigma_scales_, {});
+    if (plan_.scales_conductivities()) scales = in_living_tets(std::move(scales), 3);
+    auto const with = [&](std::vector<TissueProperties> const& regions) {
+      return TissueOnTets<Exec>{
+          mesh_.points,       mesh_.tets,
+          plan_.is_box(),     plan_.box_directions(),
+          {{}, fiber, sheet}, element_tissues(exec_, regions, labels, scales)};
+    };
+    if (plan_.has_ecg()) real_ = with(plan_.real_tissues());
+    return with(plan_.tissues());
   }
 
   Partition const& partition() const override { return partition_; }
@@ -169,7 +210,24 @@ class TetDomain final : public TissueDomain<Exec> {
 
   MeshNumbering const& numbering() const { return given_.share.numbering; }
 
+  void keep_lasting_arrays(NamedArrays arrays) {
+    auto& labels = this->labels_;
+    for (auto& [name, array] : arrays) {
+      if (name.rfind(lasting_array, 0) == 0)
+        labels.arrays[name.substr(lasting_array.size())] = std::move(array.values);
+    }
+    for (std::size_t k = 0; k < plan_.stimuli.size(); ++k) {
+      if (plan_.stimuli[k].delays.empty()) continue;
+      auto& delays = labels.arrays.at(plan_.stimuli[k].delays);
+      for (std::size_t v = 0; v < delays.size(); ++v) {
+        if (std::isnan(delays[v])) labels.stimulated[k][v] = 0;
+        if (labels.stimulated[k][v] == 0) delays[v] = std::nan("");
+      }
+    }
+  }
+
   Partitioning effort() const {
+    if (plan_.is_eikonal) return Partitioning::rough;
     if (plan_.stepping.adaptive) return Partitioning::scattered;
     return in_tets_ ? Partitioning::fine_with_clusters : Partitioning::fine;
   }
@@ -178,7 +236,7 @@ class TetDomain final : public TissueDomain<Exec> {
     bool const tunes =
         std::any_of(plan_.conductions.begin(), plan_.conductions.end(),
                     [](auto const& one) { return one.velocity_mm_per_ms.has_value(); });
-    if (!tunes || plan_.is_box()) return;
+    if (!tunes || plan_.is_box() || plan_.is_eikonal) return;
     given_.fiber.drop_repeats(comm_);
     given_.sheet.drop_repeats(comm_);
     // Voxels err differently in the two directions across one fiber, so those get names.
@@ -221,23 +279,6 @@ class TetDomain final : public TissueDomain<Exec> {
     auto values = std::exchange(directions.values, {});
     return as_device_rows<3>(exec_,
                              directions.per_tet ? in_living_tets(std::move(values), 3) : values);
-  }
-
-  TissueOnTets<Exec> take_tissue() {
-    to_tune_.reset();
-    auto const fiber = take_directions(given_.fiber);
-    auto const sheet = take_directions(given_.sheet);
-    auto const labels = plan_.regions.empty() ? conduction_ : in_living_tets(conduction_);
-    auto scales = std::exchange(sigma_scales_, {});
-    if (plan_.scales_conductivities()) scales = in_living_tets(std::move(scales), 3);
-    auto const with = [&](std::vector<TissueProperties> const& regions) {
-      return TissueOnTets<Exec>{
-          mesh_.points,       mesh_.tets,
-          plan_.is_box(),     plan_.box_directions(),
-          {{}, fiber, sheet}, element_tissues(exec_, regions, labels, scales)};
-    };
-    if (!plan_.given.electrodes.empty()) real_ = with(plan_.real_tissues());
-    return with(plan_.tissues());
   }
 
   template <class Real>

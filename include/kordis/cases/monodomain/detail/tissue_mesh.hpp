@@ -9,6 +9,7 @@
 
 #include "kordis/cases/detail/mesh_input.hpp"
 #include "kordis/cases/detail/shared_input.hpp"
+#include "kordis/cases/monodomain/detail/conduction_system.hpp"
 #include "kordis/cases/monodomain/detail/mesh_places.hpp"
 #include "kordis/mesh/generate.hpp"
 #include "kordis/pictures/detail/anatomy.hpp"
@@ -44,7 +45,11 @@ struct TissueMesh {
   Directions sheet;
   std::optional<Anatomy> anatomy;  ///< for the pictures, on rank 0
   std::string candidates;          ///< for the directions, in words and on rank 0
+  PurkinjeTree purkinje;
 };
+
+/// Before the name of an array that becomes one of `CellLabels::arrays`.
+inline constexpr std::string_view lasting_array = "lasting ";
 
 inline io::ArrayNames array_names(MonodomainCase::Mesh const& mesh) {
   return {mesh.tag_array, mesh.fiber_array, mesh.sheet_array};
@@ -52,7 +57,9 @@ inline io::ArrayNames array_names(MonodomainCase::Mesh const& mesh) {
 
 /// Leaves the arrays that places need, and in tets the directions that the case takes from there.
 template <class Listed>
-void keep_for_tissue(io::MeshData& data, CasePlan const& plan, Listed const& listed) {
+void keep_for_tissue(io::MeshData& data, CasePlan const& plan, Listed const& listed,
+                     PurkinjeTree const& tree = {}) {
+  auto timing = timing_arrays(data, plan, tree);
   NamedArrays directions;
   auto const take = [&](std::string const& name) {
     if (find_vectors(data.cell_data, name) != nullptr) {
@@ -65,6 +72,7 @@ void keep_for_tissue(io::MeshData& data, CasePlan const& plan, Listed const& lis
   if (!plan.given.mesh.sheet && plan.tells_apart(1, 2)) take("sheet");
   keep_for_places(data, plan, listed);
   data.cell_data.merge(directions);
+  for (auto& [name, array] : timing) data.point_data[text(lasting_array, name)] = std::move(array);
 }
 
 /// Checks and treats the caller's mesh as a reader would a file's.
@@ -128,7 +136,7 @@ inline TissueMesh load_tissue_mesh(Communicator const& comm, CasePlan const& pla
   io::ShareOptions const options{effort, plan.rank_shares,
                                  /*balances_tets=*/given.refine > 0};
   TissueMesh tissue;
-  if (!given.file.empty() && !given.weld && array_names(given).empty() &&
+  if (!given.file.empty() && !given.weld && !has_delays(plan.given) && array_names(given).empty() &&
       is_read_together(comm, given.file)) {
     read_tissue_together(comm, plan, options, reporter, tissue);
   } else {
@@ -137,9 +145,12 @@ inline TissueMesh load_tissue_mesh(Communicator const& comm, CasePlan const& pla
       whole = mesh_of(plan, reporter);
       tissue.anatomy = find_anatomy(whole.mesh, whole.point_data);
       tissue.candidates = list_directions(whole);
-      keep_for_tissue(whole, plan,
-                      [&](CasePlan::Place const& place) { return listed_vertices(whole, place); });
+      if (plan.given.purkinje) tissue.purkinje = tree_of(whole, plan, *plan.given.purkinje);
+      keep_for_tissue(
+          whole, plan, [&](CasePlan::Place const& place) { return listed_vertices(whole, place); },
+          tissue.purkinje);
     });
+    if (plan.given.purkinje) tissue.purkinje = broadcast(comm, tissue.purkinje);
     tissue.share = io::share_mesh(comm, std::move(whole), options);
   }
   with_context(plan.member("mesh").name(), [&] {

@@ -44,7 +44,7 @@ inline void write_ecg_plot(Path const& png, cases::Traces const& traces, bool ha
   std::vector<Panel> panels;
   for (std::size_t k = 0; k < std::min(traces.names.size(), most_traces_plotted); ++k) {
     auto const& name = traces.names[k];
-    auto const title = has_twelve ? name : "Potential at " + name.substr(name.find('_') + 1);
+    auto const title = name.rfind("phi_", 0) == 0 ? "Potential at " + name.substr(4) : name;
     panels.push_back({title + " (mV)", traces.time_ms, traces.columns[k]});
     panels.back().cover = {0};
   }

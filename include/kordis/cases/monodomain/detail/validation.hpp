@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "kordis/cases/detail/mesh_units.hpp"
+#include "kordis/cases/monodomain/detail/activation_checks.hpp"
 #include "kordis/cases/monodomain/detail/plan.hpp"
 #include "kordis/cases/monodomain/detail/read_tissue.hpp"
 
@@ -172,7 +173,7 @@ inline void validate_modifier(MonodomainCase::Modifier const& one, CaseMember co
 inline void validate_stimulus(MonodomainCase::Stimulus const& one, CaseMember const& at,
                               bool in_box) {
   validate_place(one.where, at / "where", in_box);
-  if (is_everywhere(one.where))
+  if (is_everywhere(one.where) && one.times.empty())
     throw InputError(at.name() + ": [[stimulus]] needs a place, by any of " + join(place_keys));
   validate_pulse(one.pulse, at / "pulse");
 }
@@ -311,7 +312,18 @@ inline void validate_case(MonodomainCase const& given, CaseSource const& source)
   for (std::size_t k = 0; k < given.modifiers.size(); ++k)
     validate_modifier(given.modifiers[k], at("modifiers")[k], in_box);
   validate_scheme(given, at("solver.diffusion"));
-  if (!has_protocol(given)) at("solver.end_ms").require_positive(given.solver.end_ms);
+  if (!has_protocol(given) && !(source.is_eikonal && given.solver.end_ms == 0))
+    at("solver.end_ms").require_positive(given.solver.end_ms);
+  validate_purkinje(given, at("purkinje"));
+  validate_eikonal(given.eikonal, at("eikonal"));
+  validate_body(given, at("ecg"));
+  if (has_delays(given) && !source.is_eikonal) {
+    auto const scheme = scheme_of(given);
+    at("solver.diffusion")
+        .require(!scheme.has(SchemeTraits::cells_are_tets) &&
+                     !(in_box && scheme.uses_grid(*given.mesh.box_mm)),
+                 "must be fem-explicit or fem-cn on a mesh, for [purkinje] or a stimulus' times");
+  }
   validate_solver(given.solver, at("solver"));
   if (has_protocol(given)) validate_protocol(given, source);
   validate_stepping(given, at("solver"));

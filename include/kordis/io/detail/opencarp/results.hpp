@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "kordis/io/detail/input_file.hpp"
+#include "kordis/io/detail/mesh_scanning.hpp"
 #include "kordis/io/detail/opencarp/writer.hpp"
-#include "kordis/io/detail/scanner.hpp"
 
 namespace kordis::detail {
 
@@ -28,6 +28,15 @@ inline void write_carp_times(Path const& dat, std::vector<double> const& times_m
   OutputFile out(dat);
   for (double const time_ms : times_ms) out << (std::isnan(time_ms) ? -1 : time_ms) << '\n';
   out.commit();
+}
+
+/// The reverse, where a negative time stays as it is.
+inline std::vector<double> parse_carp_times(NamedText file) {
+  auto in = scan_rows(file);
+  std::vector<double> times_ms;
+  for (in.next_row("a time"); !in.at_end(); in.end_row())
+    times_ms.push_back(in.number<double>("a time"));
+  return times_ms;
 }
 
 /// Joins files that each hold a float in mV for every point.

@@ -21,6 +21,15 @@ KORDIS_INLINE SymmetricTensor<double> orthotropic(Vec3<double> const& d, Vec3<do
                     s);
 }
 
+using Tensor3 = SymmetricTensor<double>;
+
+KORDIS_INLINE Tensor3 inverse(Tensor3 const& a) {
+  Tensor3 const c{a.yy * a.zz - a.yz * a.yz, a.xx * a.zz - a.xz * a.xz, a.xx * a.yy - a.xy * a.xy,
+                  a.xz * a.yz - a.xy * a.zz, a.xy * a.yz - a.xz * a.yy, a.xy * a.xz - a.xx * a.yz};
+  double const s = 1 / (a.xx * c.xx + a.xy * c.xy + a.xz * c.xz);
+  return {s * c.xx, s * c.yy, s * c.zz, s * c.xy, s * c.xz, s * c.yz};
+}
+
 KORDIS_INLINE bool is_usable(SymmetricTensor<double> const& d) {
   return d.xx >= 0 && d.yy >= 0 && d.zz >= 0 &&
          d.xx + d.yy + d.zz + math::fabs(d.xy + d.xz + d.yz) < 1e300;

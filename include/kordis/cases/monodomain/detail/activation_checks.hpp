@@ -1,0 +1,52 @@
+#pragma once
+
+// The checks of a case's conduction system and body.
+
+#include "kordis/cases/monodomain/detail/plan.hpp"
+
+namespace kordis::detail {
+
+inline void validate_purkinje(MonodomainCase const& given, CaseMember const& at) {
+  if (!given.purkinje) return;
+  auto const& [left_file, right_file, conduction, growth, radius_mm] = *given.purkinje;
+  at.require(!given.mesh.box_mm, "needs the mesh of a heart, and not a box");
+  at.require(!has_protocol(given), "does not go with a protocol, which does all the pacing");
+  (at / "junction_radius_mm").require_positive(radius_mm);
+  (at / "conduction.velocity_mm_per_ms").require_positive(conduction.velocity_mm_per_ms);
+  (at / "conduction.into_muscle_ms").require_not_negative(conduction.into_muscle_ms);
+  (at / "conduction.from_muscle_ms").require_not_negative(conduction.from_muscle_ms);
+  (at / "conduction.start_ms").require_not_negative(conduction.start_ms);
+  (at / "growth.junction_spacing_mm").require_positive(growth.junction_spacing_mm);
+  (at / "growth.highest")
+      .require(growth.highest > 0 && growth.highest <= 1, "must be above 0 and at most 1");
+}
+
+inline void validate_eikonal(MonodomainCase::Eikonal const& eikonal, CaseMember const& at) {
+  (at / "endocardium_mm_per_ms").require_not_negative(eikonal.endocardium_mm_per_ms);
+  (at / "apd_by_depth_ms").require_finite(eikonal.apd_by_depth_ms);
+  (at / "apd_by_height_ms").require_finite(eikonal.apd_by_height_ms);
+}
+
+inline void validate_body(MonodomainCase const& given, CaseMember const& at) {
+  auto const& ecg = given.ecg;
+  (at / "torso")
+      .require(!ecg.has_generic_torso || ecg.torso.empty(), "is either generic or a file");
+  if (has_body(ecg))
+    (at / (ecg.lead_fields.empty() ? "torso" : "lead_fields"))
+        .require(!given.mesh.box_mm || !scheme_of(given).uses_grid(*given.mesh.box_mm),
+                 "needs a scheme on tets");
+  (at / "torso_edge_mm").require_positive(ecg.torso_edge_mm);
+  (at / "organs").require(ecg.organs.empty() || !ecg.torso.empty(), "needs a torso from a file");
+  for (auto const& [organ, sigma] : ecg.organs)
+    require_positive(text((at / "organs").name(), ".", organ), sigma);
+  for (double const sigma : ecg.intracellular_S_per_m.value_or(Point{1, 1, 1}))
+    (at / "intracellular_S_per_m").require_positive(sigma);
+  for (auto const& [name, pair] : ecg.bipolar)
+    (at / "bipolar")
+        .require(pair.size() == 2, text("has ", name, ", which must be two electrodes"));
+  (at / "bipolar")
+      .require(ecg.bipolar.empty() || has_body(ecg) || !given.electrodes.empty(),
+               "needs electrodes");
+}
+
+}  // namespace kordis::detail
