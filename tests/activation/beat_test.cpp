@@ -47,7 +47,7 @@ TEST_CASE("Waves pass the junctions both ways, each with its delay", "[activatio
 
 TEST_CASE("Cells fire at their eikonal times, and a stored beat plays the same", "[activation]") {
   auto const model = driver::models().find(GENERATE("tp06-epi", "ms03"));
-  std::vector<double> const activation_ms{0, 7.3, 31, never};
+  std::vector<double> const activation_ms{0, 7.3, 2, never};
   Plain views;
   auto const times = views.upload(activation_ms);
   ReactionEikonal<Exec> cells(Exec(), model.population(), times, 0.05);

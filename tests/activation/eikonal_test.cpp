@@ -98,7 +98,8 @@ TEST_CASE("Sets of sources are solved together as each is alone, and in either o
   }
 
   // One thread would take the points in order; this is the way of threads and devices.
-  detail::Wavefront<Exec> const front{{"times", n, 3}, {"turns", 3 * n}};
+  using Front = detail::Wavefront<Exec>;
+  Front const front{Front::Times("times", n, 3), decltype(Front::turns)("turns", 3 * n)};
   Kokkos::deep_copy(front.times, detail::unreached_ms);
   detail::take_earlier(Exec(), starts, front);
   detail::advance_in_bands(Exec(), detail::travel_times(Exec(), points, tets, velocity), front);

@@ -16,18 +16,15 @@ namespace kordis {
 template <class Exec = Kokkos::DefaultExecutionSpace>
 class Eikonal {
  public:
-  /// Keeps 80 bytes for each element, and none of its arguments.
+  /// Keeps about 80 bytes for each element, and none of its arguments.
   ///
   /// \param exec      where to run
   /// \param points    (n, 3): this rank's, in mm
-  /// \param elements  this rank's tets, triangles or segments, as fem/simplex.hpp describes. They
-  /// may
-  ///                  overlap, as the triangles of a fast layer on tets do.
+  /// \param elements  this rank's tets, triangles or segments, as fem/simplex.hpp describes.
+  ///                  They may overlap, as the triangles of a fast layer on tets do.
   /// \param partition which points the ranks share
-  /// \param squared_velocity `squared_velocity(e)` is called in a kernel, and gives element e's V
-  /// as
-  ///                  a `SymmetricTensor<double>` in mm^2/ms^2, as `FiberVelocity` does. Zero is
-  ///                  scar.
+  /// \param squared_velocity is called in a kernel with an element's number, and gives its V as a
+  ///                  `SymmetricTensor<double>` in mm^2/ms^2, as `FiberVelocity` does. 0 is scar.
   /// \throws InputError on all ranks for a wrong extent, a corner that is no point, or a tensor
   ///         that is neither zero nor positive
   template <class Points, class Elements, class Tensor>
@@ -57,8 +54,8 @@ template <class Vectors>
 class FiberVelocity {
  public:
   /// Keeps the views, which are (m, 3), or (1, 3) for one direction everywhere. `sheet` may be
-  /// empty if the last two of the velocities along fiber, sheet and normal are equal. \throws
-  /// InputError if a velocity is not positive, or a view that is needed has not 3 columns
+  /// empty if the last two of the velocities along fiber, sheet and normal are equal.
+  /// \throws InputError if a velocity is not positive, or a view that is needed has not 3 columns
   FiberVelocity(Point const& velocity_mm_per_ms, Vectors const& fiber, Vectors const& sheet = {})
       : fiber_(fiber), sheet_(sheet) {
     for (double const velocity : velocity_mm_per_ms)

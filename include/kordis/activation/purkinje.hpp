@@ -72,14 +72,16 @@ struct PurkinjeGrowth {
     double length_mm;       ///< of the strand, which decides when the place starts
   };
 
-  /// After Durrer et al. 1970: in mid-septum, high on the anterior wall and low on the posterior
-  /// wall on the left, and a little later by the anterior papillary muscle on the right.
-  std::vector<Fascicle> fascicles = {{Side::left, 0.5, 0, 25},
-                                     {Side::left, 0.7, 100, 35},
-                                     {Side::left, 0.35, 260, 30},
-                                     {Side::right_wall, 0.4, 10, 45}};
+  /// After Durrer et al. 1970: on the left the septum starts, and then the walls on both sides of
+  /// it. The right side follows from the anterior papillary muscle and the septum.
+  std::vector<Fascicle> fascicles = {{Side::left, 0.7, 0, 25},
+                                     {Side::left, 0.75, 80, 40},
+                                     {Side::left, 0.5, 280, 40},
+                                     {Side::right_wall, 0.5, 50, 37},
+                                     {Side::right_septum, 0.55, 0, 37}};
   double junction_spacing_mm = 4;  ///< no two on one endocardium are nearer along it
-  double highest = 0.8;            ///< the `apicobasal` up to which there are junctions
+  double highest_left = 0.85;      ///< the `apicobasal` up to which there are junctions on the left
+  double highest_right = 0.95;     ///< and on the right
 };
 
 /// Grows a network from each fascicle's end. Junctions are spread evenly over the endocardium, and
@@ -87,8 +89,8 @@ struct PurkinjeGrowth {
 ///
 /// \param points     of a whole mesh, in mm
 /// \param endocardia its surfaces and coordinates
-/// \param growth     the fascicles and junctions. Without a right cavity its fascicles are left
-/// out. \throws InputError if a coordinate has another length, or there is no left endocardium
+/// \param growth     the fascicles and junctions. Those of a missing right cavity are left out.
+/// \throws InputError if a coordinate has another length, or there is no left endocardium
 ///
 /// Runs on the host. Not collective.
 KORDIS_ONCE PurkinjeTree grow_purkinje(std::vector<Point> const& points,

@@ -22,7 +22,8 @@ class ReactionEikonal {
   static constexpr double foot_ms = 2;
 
   /// Starts `cells`, with one for each of `activation_ms` (n), which is NaN for one that never
-  /// fires. \throws InputError if `cells` is null, or the step is not positive or is over 0.1 ms
+  /// fires.
+  /// \throws InputError if `cells` is null, or the step is not positive or is over 0.1 ms
   template <class Times>
   ReactionEikonal(Exec const& exec, std::unique_ptr<Population<Exec>> cells,
                   Times const& activation_ms, double dt_ms = 0.02)

@@ -25,8 +25,8 @@ class StoredActionPotential {
   /// The voltage in mV, for use in a kernel.
   ///
   /// \param since_ms  the time since the activation; NaN gives the voltage at rest
-  /// \param apd90_ms  the point's own duration, to which all but the upstroke and notch is
-  /// stretched \param spread_ms the voltage is the mean from so long before until so long after
+  /// \param apd90_ms  the point's own duration, to which all after the notch is stretched
+  /// \param spread_ms the voltage is the mean from so long before until so long after
   KORDIS_INLINE double operator()(double since_ms, double apd90_ms, double spread_ms = 0) const;
 
  private:

@@ -68,7 +68,7 @@ inline EcgIntervals measure_intervals(std::vector<double> const& time_ms,
 
   // The T wave's span ends where the next complex begins, which is far steeper.
   std::size_t end = next;
-  while (end < count && rate[end] < 0.5 * fastest) ++end;
+  while (end < count && rate[end] < 0.8 * fastest) ++end;
   if (end < count) {
     while (end > next && is_fast(end)) --end;
   }

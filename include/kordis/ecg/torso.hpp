@@ -45,7 +45,8 @@ void lead_weights(Exec const& exec, CsrMatrix<Exec> const& intracellular, Field 
 
 /// The potentials in mV from the voltages (n) at one time, and the `weights` (n, k) of k
 /// electrodes. Not collective: the ranks' `potentials` (k) add up. Allocates nothing, and does not
-/// wait. \throws InputError if the extents disagree
+/// wait.
+/// \throws InputError if the extents disagree
 template <class Exec, class Weights, class Voltages>
 void weighted_potentials(Exec const& exec, Weights const& weights, Voltages const& voltage,
                          Kokkos::View<double*, typename Exec::memory_space> const& potentials);

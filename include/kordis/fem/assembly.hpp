@@ -11,7 +11,8 @@ namespace kordis {
 /// \param exec   where to run
 /// \param points (n, 3), in mm
 /// \param tets   (m, 4) in either orientation; or triangles and segments, as fem/simplex.hpp
-/// describes \param tensor `tensor(e)` is called in the kernel, and returns D in tet e as a
+/// describes
+/// \param tensor `tensor(e)` is called in the kernel, and returns D in tet e as a
 ///               `SymmetricTensor<double>`; leave it out for the Laplacian
 /// \param sections of any triangles and segments
 /// \return an n by n matrix with sorted columns, which does not depend on the number of threads
@@ -36,7 +37,8 @@ CsrMatrix<Exec, Real> assemble_mass(Exec const& exec, Points const& points, Tets
 /// \param exec   where to run
 /// \param points (n, 3), in mm
 /// \param tets   (m, 4) in either orientation; or triangles and segments, as fem/simplex.hpp
-/// describes \param mass   (n), written, in mm^3 \param sections of any triangles and segments
+/// describes \param mass   (n), written, in mm^3
+/// \param sections of any triangles and segments
 /// \throws InputError for a wrong extent, or a corner that is no point
 template <class Exec, class Points, class Tets, class Mass>
 void lumped_mass(Exec const& exec, Points const& points, Tets const& tets, Mass const& mass,

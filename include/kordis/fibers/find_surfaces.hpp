@@ -8,8 +8,8 @@ namespace kordis {
 
 /// For one or two ventricles, with a flat or curved base or with valve openings: finds the base,
 /// the epicardium and the endocardia, and adds them to the mesh under unused tags, which it
-/// returns. The rounder cavity is the left one. Runs on the host, on a whole mesh. \throws
-/// InputError if the boundary has no such parts
+/// returns. The rounder cavity is the left one. Runs on the host, on a whole mesh.
+/// \throws InputError if the boundary has no such parts
 KORDIS_ONCE SurfaceTags find_surfaces(TetMesh& mesh);
 
 }  // namespace kordis

@@ -19,7 +19,8 @@ namespace kordis::io {
 /// \param size   the voxels along each axis
 /// \param arrays by name, each with a row for each voxel, and the first axis fastest
 /// \throws InputError if the grid is degenerate, an array has another size, or the file cannot be
-/// made \throws RunError if the disk fails
+/// made
+/// \throws RunError if the disk fails
 ///
 /// Not collective.
 KORDIS_ONCE void write_vtk_image(std::filesystem::path const& path, VoxelGrid const& grid,

@@ -13,7 +13,8 @@ namespace kordis {
 /// \param exec        where the tissue will run
 /// \param points      (local points, 3), in mm
 /// \param tets        (local tets, 4) in either orientation; or triangles and segments, as
-/// fem/simplex.hpp describes \param partition   who owns each point \param diffusivity
+/// fem/simplex.hpp describes \param partition   who owns each point
+/// \param diffusivity
 /// `diffusivity(e)` is called in kernels, and gives tet e's
 ///                    `SymmetricTensor<double>` in mm^2/ms, as `FiberDiffusivity` does
 /// \param mass        lumped or corrected

@@ -46,7 +46,8 @@ class NetworkGrower {
     auto const parents = paths_.parents();
     paths_.forget();
     for (auto const v : in_order) {
-      if (!(endocardia_.apicobasal[v] <= growth.highest) ||
+      if (!(endocardia_.apicobasal[v] <=
+            (is_right_ ? growth.highest_right : growth.highest_left)) ||
           paths_.distance(v) < growth.junction_spacing_mm)
         continue;
       paths_.lower({{v, 0}}, growth.junction_spacing_mm);

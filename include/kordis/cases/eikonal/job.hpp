@@ -23,10 +23,14 @@ struct EikonalJob {
 /// \param exec          where it runs
 /// \param comm          the ranks
 /// \param given         as for `run_monodomain_case`, but `solver.end_ms` may be 0 for the whole
-/// beat \param offered       the models and solvers that it may name \param output_folder for the
-/// files; without one nothing is written \param reporter      hears notes and warnings \return the
-/// summary, the maps on rank 0, and the traces \throws InputError on all ranks for a mistake in the
-/// case or its files \throws RunError on all ranks if a solve or the disk fails
+/// beat \param offered       the models and solvers that it may name
+/// \param output_folder for the
+/// files; without one nothing is written
+/// \param reporter      hears notes and warnings \return the
+/// summary, the maps on rank 0, and the traces
+/// \throws InputError on all ranks for a mistake in the
+/// case or its files
+/// \throws RunError on all ranks if a solve or the disk fails
 template <class Exec>
 MonodomainResults run_eikonal_case(Exec const& exec, Communicator const& comm,
                                    MonodomainCase const& given, Offerings<Exec> const& offered,

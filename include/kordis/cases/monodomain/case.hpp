@@ -238,9 +238,11 @@ struct MonodomainCase {
     double endocardium_mm_per_ms = 0;  ///< of a fast layer on the endocardia, or 0 for none
     bool exact_sources = true;         ///< starts a stimulus of one node along straight rays
     Beat beat = Beat::stored;          ///< which
-    double apd_by_depth_ms =
-        0;  ///< of stored beats: the epicardium's duration less the endocardium's
+    /// Of stored beats: the epicardium's duration less the endocardium's.
+    double apd_by_depth_ms = 0;
     double apd_by_height_ms = 0;  ///< and the base's less the apex's
+    /// And the slope of the duration against the activation time in sinus rhythm.
+    double apd_by_activation = 0;
   };
 
   /// What is recorded. Intervals are rounded to whole steps.

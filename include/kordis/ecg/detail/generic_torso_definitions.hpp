@@ -17,9 +17,9 @@ struct TorsoShape {
   static constexpr double height = 470;
   static constexpr double squareness = 2.6;
 
-  static Vec3<double> middle_of_left_ventricle() { return {42, -28, -165}; }
-  static Vec3<double> to_apex() { return normalized(Vec3<double>{0.64, -0.5, -0.58}); }
-  static Vec3<double> to_right_ventricle() { return {-0.66, -0.75, 0}; }
+  static Vec3<double> middle_of_left_ventricle() { return {45, -26, -184}; }
+  static Vec3<double> to_apex() { return normalized(Vec3<double>{0.47, -0.63, -0.62}); }
+  static Vec3<double> to_right_ventricle() { return {-0.69, -0.72, 0}; }
 
   static double radius(double x, double y) {
     return std::pow(std::pow(std::abs(x) / half_width, squareness) +

@@ -53,6 +53,32 @@ class CaseActivation {
     return {};
   }
 
+  /// How much later than the mean each point is in the heart's usual rhythm, to which its action
+  /// potentials have adapted. That is the tree's without blocks or leads, if there is a tree.
+  std::vector<double> usual_lateness_ms(Vector const& times) const {
+    auto const& partition = domain_.partition();
+    auto usual = to_host(exec_, times);
+    auto const& purkinje = plan_.given.purkinje;
+    if (purkinje && (purkinje->conduction.block != BundleBlock::none || !plan_.stimuli.empty())) {
+      auto healthy = purkinje->conduction;
+      healthy.block = BundleBlock::none;
+      auto const sinus =
+          to_device(exec_, "kordis::cases::sinus", std::vector(usual.size(), std::nan("")));
+      activate_with_purkinje(exec_, eikonal_, domain_.purkinje(), healthy, sinus, sinus);
+      usual = to_host(exec_, sinus);
+    }
+    std::vector<double> sums(2, 0);
+    for (std::size_t v = 0; v < usual.size(); ++v) {
+      if (std::isnan(usual[v]) || partition.owners()[v] != partition.communicator().rank())
+        continue;
+      sums[0] += usual[v];
+      ++sums[1];
+    }
+    sum_over_ranks(partition.communicator(), sums);
+    for (double& time_ms : usual) time_ms = std::isnan(time_ms) ? 0 : time_ms - sums[0] / sums[1];
+    return usual;
+  }
+
  private:
   Rows<std::int32_t, 4, Exec> with_layer() const {
     if (velocity_.layer == 0) return velocity_.tissue.tets;

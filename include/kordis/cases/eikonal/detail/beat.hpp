@@ -21,10 +21,12 @@ class CaseBeat {
   /// Collective.
   CaseBeat(Exec const& exec, CasePlan const& plan, TetDomain<Exec> const& domain,
            TissueOnTets<Exec> const& tissue, std::vector<ChosenCells<Exec>> const& cells,
-           CellModifiers<Exec> const& modifiers, Vector const& activation)
+           CellModifiers<Exec> const& modifiers, Vector const& activation,
+           std::vector<double> usual_lateness_ms)
       : exec_(exec),
         plan_(plan),
         labels_(domain.labels()),
+        usual_lateness_ms_(std::move(usual_lateness_ms)),
         voltage_(zeros<Vector>(exec, "kordis::cases::voltage", length(activation))),
         activation_(activation),
         repolarisation_(to_device(exec, "kordis::cases::repolarisation",
@@ -123,6 +125,7 @@ class CaseBeat {
     add("phi_epi", plan_.given.eikonal.apd_by_depth_ms);
     add("apicobasal", plan_.given.eikonal.apd_by_height_ms);
     for (auto const v : points) {
+      apd[v] += plan_.given.eikonal.apd_by_activation * usual_lateness_ms_[v];
       if (apd[v] != own_ms && !(apd[v] > 30))
         throw InputError(
             text("the gradients of [eikonal] leave an action potential of ", apd[v], " ms"));
@@ -136,6 +139,7 @@ class CaseBeat {
   Exec exec_;
   CasePlan const& plan_;
   CellLabels const& labels_;
+  std::vector<double> usual_lateness_ms_;
   Vector voltage_;
   Vector activation_;
   Vector repolarisation_;

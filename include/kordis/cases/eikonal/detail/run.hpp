@@ -63,15 +63,16 @@ class EikonalRun {
 
     auto const activation =
         uninitialized<Vector>(exec_, "kordis::cases::activation", length(tissue.points));
-    auto const in_tree =
-        CaseActivation<Exec>(exec_, plan_, domain, tissue).solve(activation, summary());
+    CaseActivation<Exec> const solver(exec_, plan_, domain, tissue);
+    auto const in_tree = solver.solve(activation, summary());
     lap("solve");
     maps_["activation_ms"].values = to_host(exec_, activation);
     report_activation(domain, activation);
     if (given.eikonal.beat != Beat::none) {
       modifiers->apply_uniform(cells);
       prepace(exec_, comm_, plan_, cells, {}, reporter_);
-      CaseBeat<Exec> beat(exec_, plan_, domain, tissue, cells, *modifiers, activation);
+      CaseBeat<Exec> beat(exec_, plan_, domain, tissue, cells, *modifiers, activation,
+                          solver.usual_lateness_ms(activation));
       lap("cells");
       play(domain, beat);
       lap("beat");
@@ -94,14 +95,12 @@ class EikonalRun {
                  "needs kordis-monodomain, as an eikonal beat has no reentry");
     if (plan_.stimuli.empty() && !given.purkinje)
       throw InputError(plan_.source.in_file("the case needs a [[stimulus]] or [purkinje]"));
-    if (given.eikonal.beat != Beat::stored) {
-      (at / "apd_by_depth_ms")
-          .require(given.eikonal.apd_by_depth_ms == 0 || given.eikonal.beat == Beat::none,
-                   "is for stored beats; with cells, use a graded [[modifier]]");
-      (at / "apd_by_height_ms")
-          .require(given.eikonal.apd_by_height_ms == 0 || given.eikonal.beat == Beat::none,
-                   "is for stored beats; with cells, use a graded [[modifier]]");
-    }
+    for (auto const& [key, slope] :
+         {std::pair("apd_by_depth_ms", given.eikonal.apd_by_depth_ms),
+          std::pair("apd_by_height_ms", given.eikonal.apd_by_height_ms),
+          std::pair("apd_by_activation", given.eikonal.apd_by_activation)})
+      (at / key).require(slope == 0 || given.eikonal.beat != Beat::cells,
+                         "is for stored beats; with cells, use a graded [[modifier]]");
     for (auto const& stimulus : plan_.stimuli) {
       if (!stimulus.pulse.intervals_ms.empty())
         reporter_.warning(stimulus.where.at.name() +

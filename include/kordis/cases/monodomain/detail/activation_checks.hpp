@@ -17,14 +17,16 @@ inline void validate_purkinje(MonodomainCase const& given, CaseMember const& at)
   (at / "conduction.from_muscle_ms").require_not_negative(conduction.from_muscle_ms);
   (at / "conduction.start_ms").require_not_negative(conduction.start_ms);
   (at / "growth.junction_spacing_mm").require_positive(growth.junction_spacing_mm);
-  (at / "growth.highest")
-      .require(growth.highest > 0 && growth.highest <= 1, "must be above 0 and at most 1");
+  for (auto const& [key, height] : {std::pair("growth.highest_left", growth.highest_left),
+                                    std::pair("growth.highest_right", growth.highest_right)})
+    (at / key).require(height > 0 && height <= 1, "must be above 0 and at most 1");
 }
 
 inline void validate_eikonal(MonodomainCase::Eikonal const& eikonal, CaseMember const& at) {
   (at / "endocardium_mm_per_ms").require_not_negative(eikonal.endocardium_mm_per_ms);
   (at / "apd_by_depth_ms").require_finite(eikonal.apd_by_depth_ms);
   (at / "apd_by_height_ms").require_finite(eikonal.apd_by_height_ms);
+  (at / "apd_by_activation").require_finite(eikonal.apd_by_activation);
 }
 
 inline void validate_body(MonodomainCase const& given, CaseMember const& at) {

@@ -58,7 +58,8 @@ template <>
 inline constexpr char const* member_names<PurkinjeConduction> =
     "velocity_mm_per_ms into_muscle_ms from_muscle_ms start_ms block";
 template <>
-inline constexpr char const* member_names<PurkinjeGrowth> = "fascicles junction_spacing_mm highest";
+inline constexpr char const* member_names<PurkinjeGrowth> =
+    "fascicles junction_spacing_mm highest_left highest_right";
 template <>
 inline constexpr char const* member_names<PurkinjeGrowth::Fascicle> =
     "side apicobasal rotational_deg length_mm";

@@ -14,7 +14,7 @@ inline void read_purkinje_table(CaseTable const& root, MonodomainCase& out, Case
   CaseTable::Keys const own_keys{"left_file", "right_file", "junction_radius_mm"};
   CaseTable::Keys const conducting{"velocity_mm_per_ms", "into_muscle_ms", "from_muscle_ms",
                                    "start_ms", "block"};
-  CaseTable::Keys const growing{"junction_spacing_mm", "highest", "fascicle"};
+  CaseTable::Keys const growing{"junction_spacing_mm", "highest_left", "highest_right", "fascicle"};
   auto const table = root.table("purkinje", all_keys({own_keys, conducting, growing}));
   note_origins(source, "purkinje", table, own_keys);
   note_origins(source, "purkinje.conduction", table, conducting);
@@ -36,7 +36,8 @@ inline void read_purkinje_table(CaseTable const& root, MonodomainCase& out, Case
     return;
   }
   read_key(table, "junction_spacing_mm", tree.growth.junction_spacing_mm);
-  read_key(table, "highest", tree.growth.highest);
+  read_key(table, "highest_left", tree.growth.highest_left);
+  read_key(table, "highest_right", tree.growth.highest_right);
   if (table.has("fascicle")) tree.growth.fascicles.clear();
   for (auto const& one :
        table.tables("fascicle", {"side", "apicobasal", "rotational_deg", "length_mm"})) {
@@ -49,8 +50,8 @@ inline void read_purkinje_table(CaseTable const& root, MonodomainCase& out, Case
 
 inline void read_eikonal_table(CaseTable const& root, MonodomainCase& out, CaseSource& source) {
   if (!root.has("eikonal")) return;
-  CaseTable::Keys const keys{"endocardium_mm_per_ms", "exact_sources", "beat", "apd_by_depth_ms",
-                             "apd_by_height_ms"};
+  CaseTable::Keys const keys{"endocardium_mm_per_ms", "exact_sources",    "beat",
+                             "apd_by_depth_ms",       "apd_by_height_ms", "apd_by_activation"};
   auto const table = root.table("eikonal", keys);
   note_origins(source, "eikonal", table, keys);
   auto& eikonal = out.eikonal;
@@ -60,6 +61,7 @@ inline void read_eikonal_table(CaseTable const& root, MonodomainCase& out, CaseS
       table.choice("beat", std::array{"stored", "cells", "none"}));
   read_key(table, "apd_by_depth_ms", eikonal.apd_by_depth_ms);
   read_key(table, "apd_by_height_ms", eikonal.apd_by_height_ms);
+  read_key(table, "apd_by_activation", eikonal.apd_by_activation);
 }
 
 inline CaseTable::Keys const body_keys{"torso",       "torso_edge_mm",         "organs",
