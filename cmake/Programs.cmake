@@ -47,6 +47,6 @@ function(kordis_optimise level)
 endfunction()
 set(compiled ${PROJECT_SOURCE_DIR}/cmake/compiled)
 kordis_optimise(1 ${compiled}/trilinos/muelu.cpp ${compiled}/mesh_files/text.cpp ${compiled}/cases/wiring.cpp
-                ${compiled}/cases/folders.cpp ${compiled}/tissue_case/run.cpp)
+                ${compiled}/cases/folders.cpp ${compiled}/cases/atria.cpp ${compiled}/tissue_case/run.cpp)
 kordis_optimise(2 ${compiled}/mesh_files/meshes.cpp ${compiled}/image_files/images.cpp ${compiled}/pictures/pictures.cpp
                 ${compiled}/tissue_case/eikonal.cpp ${compiled}/cases/geometry.cpp ${compiled}/mesh_files/shares.cpp)

@@ -50,7 +50,7 @@ kordis_add_test(kernels-slow slow test-kernels "[slow]")
 
 # The part of the above that every CI run also takes to the SYCL device.
 kordis_add_test_program(test-device EXCLUDE_FROM_ALL tissue/device_test.cpp tissue/adaptive_test.cpp cells/stepper_test.cpp cells/stiff_test.cpp
-                        fem/fem_test.cpp activation/eikonal_test.cpp LINK kordis_models)
+                        fem/fem_test.cpp activation/eikonal_test.cpp study/phase_test.cpp LINK kordis_models)
 if(KORDIS_REQUIRE_BACK_END STREQUAL SYCL)
   kordis_add_test(device device test-device "~[slow]")
 endif()
@@ -84,7 +84,7 @@ if(TARGET drivers)
                              KORDIS_TRILINOS=$<TARGET_EXISTS:kordis_trilinos>
                              KORDIS_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
   add_dependencies(test-drivers drivers)
-  foreach(group calcium study)
+  foreach(group calcium study eikonal atria)
     kordis_add_test(${group}-driver drivers test-drivers "[${group}]~[data]~[slow]")
   endforeach()
   foreach(group io drivers niederer restart in-memory)

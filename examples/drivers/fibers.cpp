@@ -1,4 +1,5 @@
 #include "driver.hpp"
+#include "kordis/cases/fibers/atria.hpp"
 #include "kordis/cases/fibers/job.hpp"
 #include "solvers.hpp"
 
@@ -66,11 +67,63 @@ void add_point(CLI::App& app, char const* name, std::optional<kordis::Point>& po
       ->type_name("X Y Z");
 }
 
+/// The options of --rule piersanti, which takes few of the ventricles'.
+class AtrialOptions {
+ public:
+  void add_to(CLI::App& app) {
+    app_ = &app;
+    auto const part = [&](char const* name, std::vector<std::string>& tags, char const* what) {
+      app.add_option(name, tags, what)
+          ->type_name("TAG|NAME[,...]")
+          ->delimiter(',')
+          ->allow_extra_args(false)
+          ->group(group);
+    };
+    part("--lpv", job_.left.first_veins, "The left pulmonary veins");
+    part("--rpv", job_.left.second_veins, "The right pulmonary veins");
+    part("--laa", job_.left.appendage, "The left appendage");
+    part("--svc", job_.right.first_veins, "The superior caval vein");
+    part("--ivc", job_.right.second_veins, "The inferior caval vein");
+    part("--raa", job_.right.appendage, "The right appendage");
+    part("--la", job_.left.volumes, "The volumes of the left atrium");
+    part("--ra", job_.right.volumes, "The volumes of the right atrium");
+  }
+
+  void refuse_those_of_others(bool is_atrial) const {
+    for (auto const* option : app_->get_options()) {
+      auto const name = option->get_name();
+      bool is_ventricular = name.rfind("--alpha", 0) == 0 || name.rfind("--beta", 0) == 0;
+      for (char const* one : {"--at", "--plot", "--base", "--epi", "--lv", "--rv", "--apex-surface",
+                              "--av", "--pv", "--volumes", "--apex", "--septum-direction"})
+        is_ventricular = is_ventricular || name == one;
+      if (option->count() > 0 && (is_atrial ? is_ventricular : option->get_group() == group))
+        throw kordis::InputError(name +
+                                 (is_atrial ? " is for ventricles" : " is for --rule piersanti"));
+    }
+  }
+
+  kordis::cases::AtrialFiberJob job(kordis::cases::FiberJob const& shared) const {
+    kordis::cases::AtrialFiberJob all{
+        shared.input, shared.output,  shared.units, job_.left,     job_.right,
+        {},           shared.picture, shared.weld,  shared.refine, shared.tag_array};
+    all.left.ring = shared.valves[0];
+    all.right.ring = shared.valves[2];
+    return all;
+  }
+
+ private:
+  static constexpr char const* group =
+      "Atria, with --rule piersanti and the rings --mv and --tv; found by name if left out";
+  CLI::App* app_ = nullptr;
+  kordis::cases::AtrialFiberJob job_;
+};
+
 }  // namespace
 
 int main(int argc, char** argv) {
   kordis::cases::FiberJob job;
   AngleOptions angles;
+  AtrialOptions atria;
   std::string place = "cells";
   std::string rule = "blend";
   std::map<std::string, kordis::FiberRule> const rules{
@@ -83,7 +136,7 @@ int main(int argc, char** argv) {
   kordis::SolverOptions solving;
   driver::Program program;
   program.name = "kordis-fibers";
-  program.purpose = "Compute rule-based muscle fibers on a ventricular mesh.";
+  program.purpose = "Compute rule-based muscle fibers on a mesh of ventricles or atria.";
   program.example =
       "mpirun -n 4 kordis-fibers heart.msh -o fibers.vtu --alpha-endo 70 --alpha-epi -50";
   program.add_options = [&](CLI::App& app) {
@@ -101,7 +154,7 @@ int main(int argc, char** argv) {
         ->check(CLI::IsMember({"cells", "points"}))
         ->capture_default_str();
     app.add_option("--rule", rule, "How frames follow from the fields")
-        ->check(CLI::IsMember(rules))
+        ->check(CLI::IsMember({"blend", "bayer", "doste", "thresholds", "piersanti"}))
         ->capture_default_str();
     app.add_option("--picture", job.picture, "Draw the fibers")->type_name("FILE.png");
     app.add_option("--plot", job.plot, "Plot helix angle against depth, by the wall's shape")
@@ -130,6 +183,7 @@ int main(int argc, char** argv) {
     add_point(app, "--septum-direction", job.coordinates.septum_direction,
               "Where the rotational coordinate is 0; found if there are two ventricles");
     angles.add_to(app);
+    atria.add_to(app);
     auto const number = [&](char const* name, auto& value, char const* what) {
       app.add_option(name, value, what)->capture_default_str();
     };
@@ -150,6 +204,12 @@ int main(int argc, char** argv) {
     return files;
   };
   program.run = [&](driver::Context const& context) {
+    atria.refuse_those_of_others(rule == "piersanti");
+    if (rule == "piersanti") {
+      return kordis::cases::run_atrial_fibers(context.exec, context.comm, atria.job(job),
+                                              driver::make_solver(solver, solving, muelu_xml),
+                                              context.reporter);
+    }
     job.at_points = place == "points";
     job.fibers.rule = rules.at(rule);
     if (rule == "doste") job.fibers.right = kordis::doste_options().right;

@@ -44,7 +44,7 @@ int main(int argc, char** argv) {
         ->capture_default_str();
 
     auto* make = app.add_subcommand("make", "Generate a tagged mesh");
-    make->add_option("shape", job.shape, "slab, ventricle or biventricle")->required();
+    make->add_option("shape", job.shape, "slab, ventricle, biventricle or atrium")->required();
     make->add_option("--size", job.size_mm, "Edge length in mm")->required();
     make->add_option("--scale", job.scale, "Factor on the shape's dimensions")
         ->capture_default_str();

@@ -8,16 +8,6 @@
 
 namespace {
 
-/// The columns of a file of numbers with one line of heading.
-std::vector<std::vector<double>> read_columns(fs::path const& path, std::size_t count) {
-  std::ifstream in(path);
-  in.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
-  std::vector<std::vector<double>> columns(count);
-  double value = 0;
-  for (std::size_t i = 0; in >> value; ++i) columns[i % count].push_back(value);
-  return columns;
-}
-
 std::string heart(std::string const& name) {
   return Shell::quoted(reference_data("hearts/" + name));
 }

@@ -17,6 +17,7 @@
 #include "kordis/io/detail/input_file.hpp"
 #include "kordis/io/detail/mesh_format.hpp"
 #include "kordis/io/detail/opencarp/reader.hpp"
+#include "kordis/io/detail/opencarp/results.hpp"
 #include "kordis/io/detail/opencarp/surface_points.hpp"
 #include "kordis/io/detail/table/table.hpp"
 #include "kordis/io/detail/table/vertex_numbers.hpp"
@@ -143,6 +144,7 @@ void fuzz_tetgen(std::string const& bytes) {
 /// The one reader of tables, as each of its users calls it.
 void fuzz_table(std::string const& bytes) {
   auto const file = as_file(bytes);
+  may_refuse([&] { parse_carp_times(file); });
   may_refuse([&] {
     bool const is_surface = bytes.find("Tr") != std::string::npos;
     for (auto const v :

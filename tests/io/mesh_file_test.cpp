@@ -434,8 +434,8 @@ TEST_CASE("Other projects' meshes are read right", "[data][io]") {
     CHECK(detail::count_triangles(mesh) == answer.triangles);
     CHECK(data.point_data.size() + data.cell_data.size() == answer.arrays);
   }
-  CHECK_THROWS_WITH(io::read_mesh(reference_data("formats/vtk/monoalg3d_purkinje.vtk")),
-                    Says("no tets, only 575 lines"));
+  CHECK(io::read_mesh(reference_data("formats/vtk/monoalg3d_purkinje.vtk")).mesh.tets.size() ==
+        575);
   CHECK_THROWS_WITH(io::read_mesh(reference_data("formats/vtu/monoalg3d_hex_compressed.vtu")),
-                    Says("no tets, only 500 hexahedra"));
+                    Says("no tets, and has 500 hexahedra"));
 }

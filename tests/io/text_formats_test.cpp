@@ -210,7 +210,7 @@ TEST_CASE("TetGen's traps are handled, and its errors are placed", "[io]") {
   CHECK_THROWS_WITH(read_changed(tetgen, "3 0 1 0", "2 0 1 0"), Says("node 2 is defined twice"));
   CHECK_THROWS_WITH(read_changed(tetgen, "5 3 1 1", "5 3 0 0 BIN"),
                     Says("a.node:1: Chaste's binary"));
-  CHECK_THROWS_WITH(read_changed(tetgen, "5 3 1 1", "5 2 1 1"), Says("no tets"));
+  CHECK_THROWS_WITH(read_changed(tetgen, "5 3 1 1", "5 4 1 1"), Says("4 coordinates"));
 }
 
 TEST_CASE("Legacy VTK's traps are handled, and its errors are placed", "[io]") {
@@ -231,8 +231,7 @@ TEST_CASE("Legacy VTK's traps are handled, and its errors are placed", "[io]") {
                     Says("a.vtk:18: the data is for 2 cells"));
   CHECK_THROWS_WITH(read_changed(legacy, "POINTS 5", "POINTS 50"),
                     Says("promises 150 values") || Says("a.vtk:11: expected a number"));
-  CHECK_THROWS_WITH(io::read_mesh(source_file("tests/fuzz/seeds/polydata.vtk")),
-                    Says("no tets, only 1 lines, 1 polygons"));
+  CHECK(detail::has_sheets(io::read_mesh(source_file("tests/fuzz/seeds/polydata.vtk")).mesh));
 }
 
 TEST_CASE("Gmsh's arrays go by the elements' numbers", "[io]") {

@@ -40,6 +40,15 @@ std::vector<double> csv_column(fs::path const& file, std::string const& name) {
   return values;
 }
 
+std::vector<std::vector<double>> read_columns(fs::path const& path, std::size_t count) {
+  std::ifstream in(path);
+  in.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
+  std::vector<std::vector<double>> columns(count);
+  double value = 0;
+  for (std::size_t i = 0; in >> value; ++i) columns[i % count].push_back(value);
+  return columns;
+}
+
 double share_within(std::vector<double> const& values, double bound) {
   auto const within =
       std::count_if(values.begin(), values.end(), [&](double x) { return std::abs(x) <= bound; });

@@ -17,6 +17,9 @@ void save_mesh(fs::path const& file, kordis::TetMesh const& mesh);
 /// A column of a CSV file that a driver wrote; NaN for an empty field. Throws if there is none.
 std::vector<double> csv_column(fs::path const& file, std::string const& name);
 
+/// The columns of a file of numbers with one line of heading.
+std::vector<std::vector<double>> read_columns(fs::path const& path, std::size_t count);
+
 /// The share of the values that are within `bound` of 0. Unlike a percentile, it counts NaN as bad.
 double share_within(std::vector<double> const& values, double bound);
 

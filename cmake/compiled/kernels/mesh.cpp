@@ -1,4 +1,5 @@
 #include "kordis/fibers/detail/find_surfaces_definitions.hpp"
+#include "kordis/mesh/detail/atrium_definitions.hpp"
 #include "kordis/mesh/detail/generate_definitions.hpp"
 #include "kordis/mesh/detail/pieces_definitions.hpp"
 #include "kordis/mesh/detail/refine_definitions.hpp"

@@ -6,5 +6,6 @@
 #include "kordis/pictures/detail/font_definitions.hpp"
 #include "kordis/pictures/detail/line_scan_definitions.hpp"
 #include "kordis/pictures/detail/mesh_picture_definitions.hpp"
+#include "kordis/pictures/detail/movie_definitions.hpp"
 #include "kordis/pictures/detail/plot_definitions.hpp"
 #include "kordis/pictures/detail/png_definitions.hpp"

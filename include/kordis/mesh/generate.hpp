@@ -1,6 +1,6 @@
 #pragma once
 
-// Generated meshes tag their surfaces 1 base, 2 epicardium, 3 left and 4 right endocardium.
+// Generated ventricles tag their surfaces 1 base, 2 epicardium, 3 left and 4 right endocardium.
 // The generators run on the host, and none is collective.
 
 #include "kordis/core/detail/linkage.hpp"
@@ -24,8 +24,15 @@ KORDIS_ONCE TetMesh make_ventricle(double edge_mm, double scale = 1);
 /// \throws InputError as `make_ventricle` does
 KORDIS_ONCE TetMesh make_biventricle(double edge_mm, double scale = 1);
 
+/// A left atrium as a sheet of triangles: an ellipsoid with radii (28, 22, 24) mm times `scale`.
+/// Its tags are 1 the mitral ring "mv", 2 to 5 the veins' rims "lspv", "lipv", "rspv" and "ripv",
+/// and 6 the tip of the appendage "laa". The ring is below, the left at +x, and the front at -y.
+/// \throws InputError if the edges are over 3 mm times `scale`, or would make over 2e9 triangles
+KORDIS_ONCE TetMesh make_atrium(double edge_mm, double scale = 1);
+
 }  // namespace kordis
 
 #ifndef KORDIS_COMPILED
+#include "kordis/mesh/detail/atrium_definitions.hpp"
 #include "kordis/mesh/detail/generate_definitions.hpp"
 #endif

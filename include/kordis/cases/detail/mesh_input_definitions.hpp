@@ -8,6 +8,7 @@
 
 #include "kordis/cases/detail/mesh_input.hpp"
 #include "kordis/mesh/detail/disjoint_sets.hpp"
+#include "kordis/mesh/detail/sheets.hpp"
 #include "kordis/mesh/pieces.hpp"
 
 namespace kordis::detail {
@@ -92,8 +93,22 @@ inline cases::Summary report_seams(TetMesh const& mesh, std::size_t pieces,
   return {{"pieces", pieces}, {"doubled_points", doubled.size()}};
 }
 
+/// Such an edge may be meant, as where a septum meets a wall, but more often it is a fault.
+inline void warn_of_branching_sheets(TetMesh const& mesh, Path const& file,
+                                     cases::Reporter const& reporter) {
+  std::vector<std::array<std::int32_t, 2>> edges;
+  for_each_edge(mesh.points.size(), boundary_faces(mesh), [&](auto a, auto b, auto const& faces) {
+    if (faces.size() > 2) edges.push_back({a, b});
+  });
+  if (edges.empty()) return;
+  reporter.warning(text(file.string(), ": ", edges.size(),
+                        " edges have three or more triangles, the first at ",
+                        centroid(mesh.points, edges[0]), " mm. Waves pass into all of them"));
+}
+
 KORDIS_ONCE cases::Summary report_pieces(TetMesh const& mesh, Path const& file,
                                          cases::Reporter const& reporter) {
+  if (has_sheets(mesh)) warn_of_branching_sheets(mesh, file, reporter);
   auto const [pieces, doubled] = find_pieces(mesh);
   auto const second = pieces.size() < 2
                           ? ""
@@ -104,6 +119,7 @@ KORDIS_ONCE cases::Summary report_pieces(TetMesh const& mesh, Path const& file,
 
 KORDIS_ONCE cases::Summary report_pieces(Rind const& rind, Path const& file,
                                          cases::Reporter const& reporter) {
+  if (has_sheets(rind.mesh)) return report_pieces(rind.mesh, file, reporter);
   auto const& points = rind.mesh.points;
   HostDisjointSets sheets(points.size());
   for (auto const& [a, b, c] : rind.outer.faces) {
@@ -137,10 +153,12 @@ KORDIS_ONCE io::MeshData read_in_millimetres(Path const& file, std::string const
 }
 
 KORDIS_ONCE cases::Summary describe(TetMesh const& mesh) {
-  return {{"points", mesh.points.size()},
-          {"tets", mesh.tets.size()},
-          {"volume_mm3", volume(mesh)},
-          {"mean_edge_mm", mean_edge_length(mesh)}};
+  cases::Summary summary{{"points", mesh.points.size()},
+                         {"tets", mesh.tets.size()},
+                         {"volume_mm3", volume(mesh)},
+                         {"mean_edge_mm", mean_edge_length(mesh)}};
+  if (has_sheets(mesh)) summary["area_mm2"] = sheet_area(mesh);
+  return summary;
 }
 
 }  // namespace kordis::detail

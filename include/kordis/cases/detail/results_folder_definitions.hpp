@@ -25,13 +25,15 @@ inline bool is_numbered(std::string_view name, std::string_view before, std::str
 
 /// Whether a reader would take a file of this name for a result.
 inline bool is_result_name(std::string const& name) {
-  constexpr std::array names{"summary.json",    "activation.vtu", "activation.png",
-                             "apd.png",         "voltage.png",    "last_activation.png",
-                             "probes.csv",      "probes.png",     "ecg.csv",
-                             "ecg.png",         "voltage.xdmf",   "series/mesh.bin",
-                             "trace.csv",       "trace.png",      "linescan.csv",
-                             "linescan.png",    "sparks.csv",     "state.json",
-                             "activation.xdmf", "activation.h5",  "series/mesh.h5"};
+  constexpr std::array names{"summary.json",    "activation.vtu",   "activation.png",
+                             "apd.png",         "voltage.png",      "last_activation.png",
+                             "probes.csv",      "probes.png",       "ecg.csv",
+                             "ecg.png",         "voltage.xdmf",     "series/mesh.bin",
+                             "trace.csv",       "trace.png",        "linescan.csv",
+                             "linescan.png",    "sparks.csv",       "state.json",
+                             "activation.xdmf", "activation.h5",    "series/mesh.h5",
+                             "movie.html",      "phase.vtu",        "phase.png",
+                             "frequency.png",   "singularities.csv"};
   return std::count(names.begin(), names.end(), name) > 0 ||
          is_numbered(name, "series/V_", ".bin") || is_numbered(name, "series/frame_", ".h5");
 }

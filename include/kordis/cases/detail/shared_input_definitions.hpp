@@ -70,12 +70,14 @@ KORDIS_ONCE cases::Summary describe(io::MeshShare const& share) {
   auto const& mesh = share.local.mesh;
   auto const& numbering = share.numbering;
   double const part = static_cast<double>(mesh.tets.size()) / static_cast<double>(numbering.tets);
-  std::vector<double> sums{volume(mesh), part * mean_edge_length(mesh)};
+  std::vector<double> sums{volume(mesh), part * mean_edge_length(mesh), sheet_area(mesh)};
   sum_over_ranks(numbering.comm, sums);
-  return {{"points", numbering.points},
-          {"tets", numbering.tets},
-          {"volume_mm3", sums[0]},
-          {"mean_edge_mm", sums[1]}};
+  cases::Summary summary{{"points", numbering.points},
+                         {"tets", numbering.tets},
+                         {"volume_mm3", sums[0]},
+                         {"mean_edge_mm", sums[1]}};
+  if (sums[2] > 0) summary["area_mm2"] = sums[2];
+  return summary;
 }
 
 }  // namespace kordis::detail

@@ -17,7 +17,7 @@ struct MeshJob {
   std::filesystem::path input;  ///< a mesh in any format that `io::read_mesh` knows, or empty
   std::string units;            ///< of the input: mm, um, cm or m; empty for the format's usual one
 
-  std::string shape;          ///< if there is no input: slab, ventricle or biventricle
+  std::string shape;          ///< if there is no input: slab, ventricle, biventricle or atrium
   double size_mm = 2;         ///< the length of the shape's edges
   double scale = 1;           ///< a factor on the shape's dimensions
   Point box_mm = {20, 7, 3};  ///< a slab's sides

@@ -12,12 +12,13 @@
 #include "kordis/cells/options.hpp"
 #include "kordis/io/mesh_data.hpp"
 #include "kordis/study/inducibility.hpp"
+#include "kordis/study/spiral.hpp"
 #include "kordis/tissue/fem_crank_nicolson.hpp"
 #include "kordis/tissue/monodomain.hpp"
 
 namespace kordis::cases {
 
-// These five are not nested in the case, as Clang could not then `emplace()` an optional of one.
+// These six are not nested in the case, as Clang could not then `emplace()` an optional of one.
 
 /// The pacing of one cell, whose last state all then start from.
 struct Prepace {
@@ -60,6 +61,13 @@ struct Purkinje {
   double junction_radius_mm = 2;  ///< in a monodomain run, of the tissue that a junction stimulates
 };
 
+/// Reentry from the first step; see docs/atria.md.
+struct SpiralStart {
+  Spiral shape;             ///< of the phase
+  std::string phase_array;  ///< or else this array at the mesh's points, in radians
+  double cycle_ms = 200;    ///< of the paced cell whose states the tissue takes
+};
+
 /// All that a run of tissue needs, as plain data. Fill it in, or get it from
 /// `read_monodomain_case`, and give it to `run_monodomain_case`. The members have the names and
 /// defaults of a case file's keys, and docs/case-file.md says more about each. A mesh and
@@ -85,6 +93,8 @@ struct MonodomainCase {
     std::string tag_array = {};    ///< the file's array of tags, if its name is not a usual one
     std::string fiber_array = {};  ///< likewise
     std::string sheet_array = {};  ///< likewise
+    double thickness_mm = 1;       ///< of its triangles
+    double segment_area_mm2 = 1;   ///< across its segments
   };
 
   /// The tissue outside all regions.
@@ -265,8 +275,13 @@ struct MonodomainCase {
     Format format = Format::as_mesh;  ///< which
     /// In the series besides the voltage, such as "Cai". With any, the frames are in HDF5.
     std::vector<std::string> series_variables = {};
-    bool opencarp =
-        false;  ///< also writes the mesh, the maps of times as .dat, and any series as vm.igb
+    /// Also writes the mesh, the maps of times as .dat, and any series as vm.igb.
+    bool opencarp = false;
+    bool movie = false;          ///< writes movie.html, from the series
+    bool phase = false;          ///< finds phase, its singularities and frequency, from the series
+    double phase_delay_ms = 10;  ///< between the two voltages that give a phase
+    double phase_center_mV = -50;  ///< about which they turn
+    double phase_reach_mm = 8;     ///< how far a singularity may move between frames
   };
 
   /// Saved states, which go to the folder.
@@ -276,20 +291,21 @@ struct MonodomainCase {
     std::filesystem::path from;         ///< branches from this one, with or without a folder
   };
 
-  Mesh mesh;                              ///< where the tissue is
-  Tissue tissue;                          ///< what it is made of
-  std::vector<Region> regions;            ///< where it differs
-  std::vector<Stimulus> stimuli;          ///< how it is paced
-  Solver solver;                          ///< how it is run
-  std::vector<NamedPoint> probes;         ///< where the voltage is traced
-  std::vector<NamedPoint> electrodes;     ///< RA, LA, LL and V1 to V6 give the twelve leads
-  Ecg ecg;                                ///< for the electrodes
-  Output output;                          ///< what is recorded
-  Checkpoint checkpoint;                  ///< when the state is saved
-  std::vector<Modifier> modifiers = {};   ///< drugs and disease
-  Protocol protocol = {};                 ///< an inducibility study
-  std::optional<Purkinje> purkinje = {};  ///< a conduction system
-  Eikonal eikonal = {};                   ///< for an eikonal run
+  Mesh mesh;                               ///< where the tissue is
+  Tissue tissue;                           ///< what it is made of
+  std::vector<Region> regions;             ///< where it differs
+  std::vector<Stimulus> stimuli;           ///< how it is paced
+  Solver solver;                           ///< how it is run
+  std::vector<NamedPoint> probes;          ///< where the voltage is traced
+  std::vector<NamedPoint> electrodes;      ///< RA, LA, LL and V1 to V6 give the twelve leads
+  Ecg ecg;                                 ///< for the electrodes
+  Output output;                           ///< what is recorded
+  Checkpoint checkpoint;                   ///< when the state is saved
+  std::vector<Modifier> modifiers = {};    ///< drugs and disease
+  Protocol protocol = {};                  ///< an inducibility study
+  std::optional<Purkinje> purkinje = {};   ///< a conduction system
+  Eikonal eikonal = {};                    ///< for an eikonal run
+  std::optional<SpiralStart> spiral = {};  ///< in place of resting tissue
 };
 
 }  // namespace kordis::cases

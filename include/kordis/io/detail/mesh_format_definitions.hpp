@@ -16,7 +16,7 @@ namespace kordis::detail {
 inline std::vector<MeshFormat> const& mesh_formats() {
   static std::vector<MeshFormat> const formats{
       gmsh_format(),        vtu_format(),    legacy_vtk_format(), carp_format(),
-      binary_carp_format(), tetgen_format(), xdmf_format()};
+      binary_carp_format(), tetgen_format(), xdmf_format(),       vtp_format()};
   return formats;
 }
 

@@ -41,9 +41,10 @@ inline void require_no_more_rows(Scanner& in, std::size_t promised, char const* 
 }
 
 /// The next three numbers of this line, or of binary data.
-inline Point read_point(Scanner& in, char const* what = "a coordinate") {
+inline Point read_point(Scanner& in, char const* what = "a coordinate", int count = 3) {
   Point p{};
-  for (double& x : p) {
+  for (int d = 0; d < count; ++d) {
+    double& x = p[d];
     x = in.is_binary() ? in.raw<double>(what) : in.field<double>(what);
     if (!std::isfinite(x)) in.fail(what, " is not finite");
   }

@@ -79,7 +79,8 @@ inline io::MeshShare read_together(Communicator const& comm, XdmfIndex const& in
           data->corners(index.elements, id, static_cast<std::int64_t>(rows.size()));
       for (std::size_t e = 0; e < rows.size(); ++e) {
         rows[e].id = id++;
-        std::copy_n(&corners[4 * e], 4, rows[e].corners.begin());
+        for (int k = 0; k < 4; ++k)
+          rows[e].corners[k] = corners[index.corners() * e + std::min(k, index.corners() - 1)];
       }
     });
     return rows;

@@ -56,7 +56,7 @@ KORDIS_ONCE std::vector<bool> bath_tets(io::MeshData const& data);
 /// Drops the points that no tet uses, with their values and triangles, and returns how many.
 KORDIS_ONCE std::size_t drop_loose_points(io::MeshData& data);
 
-/// What every reader does last.
+/// What every reader does last. In a file without tets, the elements are the triangles and lines.
 KORDIS_ONCE void tidy(io::MeshData& data, std::string const& file, SkippedElements const& unusable);
 
 }  // namespace kordis::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <map>
 #include <numeric>
 #include <string>
@@ -34,8 +35,8 @@ inline bool may_have_repeated_tets(TetMesh const& mesh) {
   Buckets<std::uint64_t> by_lowest(mesh.points.size(), [&](auto const& put) {
     for (auto const& tet : mesh.tets) {
       std::uint64_t hash = 0;  // the same in any order of the corners
-      for (std::uint64_t const v : tet) {
-        std::uint64_t const mixed = v * 0x9E3779B97F4A7C15U;
+      for (int k = 0; k < corner_count(tet); ++k) {
+        std::uint64_t const mixed = tet[k] * 0x9E3779B97F4A7C15U;
         hash += (mixed ^ mixed >> 29U) * 0xBF58476D1CE4E5B9U;
       }
       put(std::min(std::min(tet[0], tet[1]), std::min(tet[2], tet[3])), hash);
@@ -81,21 +82,57 @@ KORDIS_ONCE std::size_t drop_loose_points(io::MeshData& data) {
   return points - kept.size();
 }
 
+/// Files mark a sheet's rims with lines, which are no strands of tissue. Those with a tag become
+/// surfaces.
+inline void take_rims(io::MeshData& data) {
+  auto& mesh = data.mesh;
+  std::vector<Tet> triangles;
+  std::copy_if(mesh.tets.begin(), mesh.tets.end(), std::back_inserter(triangles),
+               [](Tet const& one) { return corner_count(one) == 3; });
+  if (triangles.size() == mesh.tets.size()) return;
+  EdgeTable const edges(mesh.points.size(), triangles);
+  std::vector<bool> is_rim(mesh.tets.size(), false);
+  for (std::size_t e = 0; e < is_rim.size(); ++e) {
+    auto const& [a, b, c, d] = mesh.tets[e];
+    is_rim[e] = b == c && edges.find(a, b) >= 0;
+    if (is_rim[e] && mesh.tet_tags[e] != 0)
+      mesh.surfaces[mesh.tet_tags[e]].triangles.push_back({a, b, b});
+  }
+  drop_tets(data, is_rim);
+}
+
 KORDIS_ONCE void tidy(io::MeshData& data, std::string const& file,
                       SkippedElements const& unusable) {
   std::vector<std::string> skipped;
   skipped.reserve(unusable.size());
   for (auto const& [name, count] : unusable) skipped.push_back(text(count, " ", name));
   auto& mesh = data.mesh;
+  bool const has_tets = std::any_of(mesh.tets.begin(), mesh.tets.end(),
+                                    [](Tet const& one) { return corner_count(one) == 4; });
+  if (!has_tets) {
+    // The triangles around other solids are no sheet, and one with holes for quadrangles is wrong.
+    for (char const* name : {"hexahedra", "prisms", "pyramids", "voxels", "polyhedra", "octahedra",
+                             "quadrangles", "polygons", "pixels"}) {
+      if (unusable.count(name) > 0)
+        throw InputError(text(file, ": the mesh has no tets, and has ", join(skipped),
+                              ". Cut them into tets or triangles"));
+    }
+    take_rims(data);
+  }
+  // A collapsed tet must not pass for a triangle.
+  for (auto& tet : mesh.tets) {
+    if (has_tets && corner_count(tet) < 4) std::reverse(tet.begin(), tet.end());
+  }
   std::size_t const triangles = count_triangles(mesh);
   if (mesh.tets.empty()) {
-    if (triangles > 0) skipped.push_back(text(triangles, " triangles"));
-    throw InputError(
-        text(file, ": the mesh has no tets", skipped.empty() ? "" : ", only ", join(skipped)));
+    throw InputError(text(file, ": the mesh has no tets, triangles or segments",
+                          skipped.empty() ? "" : ", only ", join(skipped)));
   }
   auto const note = [&](auto const&... parts) { data.notes.push_back(text(file, ": ", parts...)); };
   if (!skipped.empty())
-    note("left out ", join(skipped), "; only tets and tagged triangles are used");
+    note("left out ", join(skipped),
+         has_tets ? "; only tets and tagged triangles are used"
+                  : "; only triangles and segments are used");
 
   if (auto const count = may_have_repeated_tets(mesh) ? drop_tets(data, repeated_tets(mesh)) : 0;
       count > 0) {

@@ -88,18 +88,16 @@ inline std::vector<std::int32_t> first_of_doubles(TetMesh const& mesh) {
   return first_within(mesh.points, shortest_edge(mesh, 1) / 100);
 }
 
-/// Renumbers an element, and returns its corners in ascending order.
+/// Renumbers an element, and returns whether it has lost a corner.
 template <class Element>
-Element renumber_corners(Element& element, std::vector<std::int32_t> const& numbers) {
+bool collapses(Element& element, std::vector<std::int32_t> const& numbers) {
+  auto const distinct = [](Element corners) {
+    std::sort(corners.begin(), corners.end());
+    return std::unique(corners.begin(), corners.end()) - corners.begin();
+  };
+  auto const before = distinct(element);
   for (auto& v : element) v = numbers[v];
-  Element sorted = element;
-  std::sort(sorted.begin(), sorted.end());
-  return sorted;
-}
-
-template <class Element>
-bool is_collapsed(Element const& sorted) {
-  return std::adjacent_find(sorted.begin(), sorted.end()) != sorted.end();
+  return distinct(element) < before;
 }
 
 }  // namespace detail
@@ -151,7 +149,7 @@ KORDIS_ONCE Welding weld_points(TetMesh& mesh) {
 
   std::vector<bool> collapsed;
   collapsed.reserve(mesh.tets.size());
-  for (auto& tet : mesh.tets) collapsed.push_back(is_collapsed(renumber_corners(tet, numbers)));
+  for (auto& tet : mesh.tets) collapsed.push_back(collapses(tet, numbers));
   auto const repeated = repeated_tets(mesh);
   bool const has_tags = !mesh.tet_tags.empty();
   for (std::size_t e = 0; e < mesh.tets.size(); ++e) {
@@ -166,9 +164,10 @@ KORDIS_ONCE Welding weld_points(TetMesh& mesh) {
   for (auto& entry : mesh.surfaces) {
     std::set<Triangle> seen;
     for (auto triangle : std::exchange(entry.second.triangles, {})) {
-      auto const sorted = renumber_corners(triangle, numbers);
-      if (!is_collapsed(sorted) && seen.insert(sorted).second)
-        entry.second.triangles.push_back(triangle);
+      if (collapses(triangle, numbers)) continue;
+      auto sorted = triangle;
+      std::sort(sorted.begin(), sorted.end());
+      if (seen.insert(sorted).second) entry.second.triangles.push_back(triangle);
     }
   }
   return weld;

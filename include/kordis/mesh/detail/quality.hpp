@@ -22,7 +22,7 @@ struct Extremes {
 };
 
 /// A tet's quality is its volume over that of the regular tet with the same root-mean-square edge:
-/// 1 if it is regular, and 0 if it is flat.
+/// 1 if it is regular, and 0 if it is flat. A triangle has its area and its angles in their place.
 class MeshQuality {
  public:
   static constexpr std::size_t worst_listed = 5;
@@ -34,6 +34,20 @@ class MeshQuality {
     for (std::size_t e = 0; e < mesh.tets.size(); ++e) {
       auto const& tet = mesh.tets[e];
       auto const corner = [&](int k) { return vec(mesh.points[tet[k]]); };
+      if (corner_count(tet) < 4) {
+        double squares = 0;
+        for (int k = 0; k < corner_count(tet); ++k) {
+          auto const side = corner((k + 1) % corner_count(tet)) - corner(k);
+          squared_edge.add(dot(side, side));
+          squares += dot(side, side);
+          if (corner_count(tet) == 3)
+            cosine.add(dot(normalized(side), normalized(corner((k + 2) % 3) - corner(k))));
+        }
+        double const area = norm(area_vector(mesh.points, {tet[0], tet[1], tet[2]}));
+        double const ratio = corner_count(tet) == 2 ? 1 : std::sqrt(12.0) * area / squares;
+        add_tet(e, squares > 0 ? ratio : 0, mesh.tets.size());
+        continue;
+      }
       double squares = 0;
       for (auto const& [a, b] : tet_edges) {
         double const square = dot(corner(a) - corner(b), corner(a) - corner(b));
@@ -42,9 +56,7 @@ class MeshQuality {
       }
       double const ratio =
           6 * std::sqrt(2.0) * signed_volume(mesh.points, tet) / (squares * std::sqrt(squares));
-      add_tet(e, std::isfinite(ratio) ? ratio : 0);
-      mean += (std::isfinite(ratio) ? std::abs(ratio) : 0) / static_cast<double>(mesh.tets.size());
-
+      add_tet(e, std::isfinite(ratio) ? ratio : 0, mesh.tets.size());
       Vec3<double> normal[4];
       for (int k = 0; k < 4; ++k) {
         auto const& [a, b, c] = tet_faces[k];
@@ -66,7 +78,8 @@ class MeshQuality {
   std::vector<std::pair<double, std::size_t>> worst;  ///< quality and tet, ascending
 
  private:
-  void add_tet(std::size_t e, double signed_quality) {
+  void add_tet(std::size_t e, double signed_quality, std::size_t count) {
+    mean += std::abs(signed_quality) / static_cast<double>(count);
     std::pair const entry{std::abs(signed_quality), e};
     inverted += signed_quality <= -flat_below ? 1 : 0;
     flat += entry.first < flat_below ? 1 : 0;

@@ -20,6 +20,7 @@ KORDIS_ONCE TetMesh refine(TetMesh const& mesh) {
     fine.points.push_back(detail::point(detail::centroid(mesh.points, edge)));
   }
   auto const midpoint = [&](std::int32_t a, std::int32_t b) {
+    if (a == b) return a;
     auto const edge = edges.find(a, b);
     if (edge < 0) {
       throw InputError(detail::text("the surface edge from ", detail::vec(mesh.points[a]), " to ",
@@ -28,26 +29,42 @@ KORDIS_ONCE TetMesh refine(TetMesh const& mesh) {
     return static_cast<std::int32_t>(static_cast<std::int64_t>(mesh.points.size()) + edge);
   };
 
-  fine.tets.reserve(8 * mesh.tets.size());
-  for (auto const& tet : mesh.tets) {
-    std::array<std::int32_t, 6> mid{};
-    for (int k = 0; k < 6; ++k) {
-      mid[k] = midpoint(tet[detail::tet_edges[k][0]], tet[detail::tet_edges[k][1]]);
+  auto const split_triangle = [&](std::int32_t a, std::int32_t b, std::int32_t c,
+                                  auto const& take) {
+    auto const ab = midpoint(a, b);
+    if (b == c) {
+      take(a, ab, ab);
+      return take(ab, b, b);
     }
-    detail::split_tet(fine.points, tet, mid, fine.tets);
+    auto const bc = midpoint(b, c);
+    auto const ca = midpoint(c, a);
+    take(a, ab, ca);
+    take(ab, b, bc);
+    take(ca, bc, c);
+    take(ab, bc, ca);
+  };
+  fine.tets.reserve(8 * mesh.tets.size());
+  for (std::size_t e = 0; e < mesh.tets.size(); ++e) {
+    auto const& tet = mesh.tets[e];
+    if (detail::corner_count(tet) < 4) {
+      split_triangle(tet[0], tet[1], tet[2], [&](auto a, auto b, auto c) {
+        fine.tets.push_back({a, b, c, c});
+      });
+    } else {
+      std::array<std::int32_t, 6> mid{};
+      for (int k = 0; k < 6; ++k)
+        mid[k] = midpoint(tet[detail::tet_edges[k][0]], tet[detail::tet_edges[k][1]]);
+      detail::split_tet(fine.points, tet, mid, fine.tets);
+    }
+    if (e < mesh.tet_tags.size()) fine.tet_tags.resize(fine.tets.size(), mesh.tet_tags[e]);
   }
-  for (auto const tag : mesh.tet_tags) fine.tet_tags.insert(fine.tet_tags.end(), 8, tag);
-
   for (auto const& [tag, surface] : mesh.surfaces) {
     auto& split = fine.surfaces[tag];
     split.name = surface.name;
-    for (auto const& [a, b, c] : surface.triangles) {
-      auto const ab = midpoint(a, b);
-      auto const bc = midpoint(b, c);
-      auto const ca = midpoint(c, a);
-      split.triangles.insert(split.triangles.end(),
-                             {{a, ab, ca}, {ab, b, bc}, {ca, bc, c}, {ab, bc, ca}});
-    }
+    for (auto const& t : surface.triangles)
+      split_triangle(t[0], t[1], t[2], [&](auto a, auto b, auto c) {
+        split.triangles.push_back({a, b, c});
+      });
   }
   return fine;
 }

@@ -73,8 +73,9 @@ class EdgeTable {
   EdgeTable(std::size_t points, std::vector<Tet> const& tets) : starts_(points + 1, 0) {
     Buckets<std::int32_t> higher(points, [&](auto const& put) {
       for (auto const& tet : tets) {
-        for (auto const& [a, b] : tet_edges)
-          put(std::min(tet[a], tet[b]), std::max(tet[a], tet[b]));
+        for (auto const& [a, b] : tet_edges) {
+          if (tet[a] != tet[b]) put(std::min(tet[a], tet[b]), std::max(tet[a], tet[b]));
+        }
       }
     });
     for (std::size_t v = 0; v < points; ++v) {
@@ -104,6 +105,7 @@ class EdgeTable {
 };
 
 /// The faces that belong to one tet only, pointing outward, and if asked the tet of each.
+/// After them come any triangles among the elements, and any segments as (a, b, b).
 KORDIS_ONCE std::vector<Triangle> boundary_faces(TetMesh const& mesh,
                                                  std::vector<std::int32_t>* tet_of_face = nullptr);
 

@@ -36,8 +36,13 @@ KORDIS_ONCE std::vector<Triangle> boundary_faces(TetMesh const& mesh,
     return is_outer[tet[0]] + is_outer[tet[1]] + is_outer[tet[2]] + is_outer[tet[3]];
   };
   std::vector<std::int32_t> outer_tets;
+  std::vector<std::int32_t> sheets;
   for (std::size_t e = 0; e < mesh.tets.size(); ++e) {
-    if (outer_corners(mesh.tets[e]) >= 3) outer_tets.push_back(static_cast<std::int32_t>(e));
+    if (corner_count(mesh.tets[e]) < 4) {
+      sheets.push_back(static_cast<std::int32_t>(e));
+    } else if (outer_corners(mesh.tets[e]) >= 3) {
+      outer_tets.push_back(static_cast<std::int32_t>(e));
+    }
   }
   // The two higher corners, the tet, and which of its faces.
   using Face = std::pair<std::uint64_t, std::pair<std::int32_t, int>>;
@@ -68,6 +73,10 @@ KORDIS_ONCE std::vector<Triangle> boundary_faces(TetMesh const& mesh,
       boundary.push_back(face);
       if (tet_of_face != nullptr) tet_of_face->push_back(faces[i].second.first);
     }
+  }
+  for (auto const e : sheets) {
+    boundary.push_back({mesh.tets[e][0], mesh.tets[e][1], mesh.tets[e][2]});
+    if (tet_of_face != nullptr) tet_of_face->push_back(e);
   }
   return boundary;
 }
@@ -112,8 +121,9 @@ KORDIS_ONCE std::vector<bool> repeated_tets(TetMesh const& mesh) {
   for (std::size_t v = 0; v < mesh.points.size(); ++v) {
     sorted.clear();
     for (auto const e : by_lowest[v]) {
-      sorted.emplace_back(mesh.tets[e], e);
-      std::sort(sorted.back().first.begin(), sorted.back().first.end());
+      auto& tet = sorted.emplace_back(mesh.tets[e], e).first;
+      std::fill(tet.begin() + corner_count(tet), tet.end(), -1);
+      std::sort(tet.begin(), tet.end());
     }
     std::sort(sorted.begin(), sorted.end());
     for (std::size_t i = 1; i < sorted.size(); ++i) {

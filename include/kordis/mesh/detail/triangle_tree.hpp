@@ -10,12 +10,6 @@
 
 namespace kordis::detail {
 
-/// Twice the area, along the normal.
-inline Vec3<double> area_vector(std::vector<Point> const& points, Triangle const& triangle) {
-  auto const a = vec(points[triangle[0]]);
-  return cross(vec(points[triangle[1]]) - a, vec(points[triangle[2]]) - a);
-}
-
 inline Vec3<double> nearest_in_triangle(std::vector<Point> const& points, Triangle const& triangle,
                                         Vec3<double> const& p) {
   if (triangle[0] == triangle[1] && triangle[1] == triangle[2]) return vec(points[triangle[0]]);

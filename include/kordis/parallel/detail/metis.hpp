@@ -44,7 +44,6 @@ inline std::vector<int> metis_owners(TetMesh const& mesh, std::vector<double> co
   EdgeTable const edges(mesh.points.size(), mesh.tets);
   Buckets<idx_t> neighbours(mesh.points.size(), [&](auto const& put) {
     for (auto const& [a, b] : edges.ends()) {
-      if (a == b) continue;
       put(a, b);
       put(b, a);
     }

@@ -86,6 +86,8 @@ inline std::vector<std::array<std::int32_t, 2>> refine_share(TetMesh& mesh,
                                                              MeshNumbering& numbering) {
   auto const& comm = numbering.comm;
   check_collectively(comm, [&] {
+    if (has_sheets(mesh))
+      throw InputError("a mesh of triangles or segments must be refined before it is shared out");
     require_mesh_fits(8.0 * static_cast<double>(mesh.tets.size()),
                       "refine fewer times, or use more ranks");
   });

@@ -35,8 +35,10 @@ class CornerNormals {
     for (int c = 0; c < 3; ++c) {
       auto const v = faces_[face][c];
       for (std::size_t i = starts_[v]; i < starts_[v + 1]; ++i) {
-        if (dot(normals_[around_[i]], normals_[face]) > least_cosine)
-          corners[c] += normals_[around_[i]];
+        // A sheet's triangles may face either way.
+        double const cosine = dot(normals_[around_[i]], normals_[face]);
+        if (std::abs(cosine) > least_cosine)
+          corners[c] += std::copysign(1.0, cosine) * normals_[around_[i]];
       }
       corners[c] = normalized(corners[c]);
     }
@@ -63,6 +65,10 @@ class FieldPainter {
     auto const& points = surface_.mesh.points;
     for (std::size_t k = 0; k < surface_.faces.size(); ++k) {
       auto const& face = surface_.faces[k];
+      if (face[1] == face[2]) {
+        draw_segment(scene, k);
+        continue;
+      }
       scene.triangle({vec(points[face[0]]), vec(points[face[1]]), vec(points[face[2]])},
                      normals_.of(k), [&](Vec3<double> const& weights) {
                        return is_scar(k) ? scar_colour : colour_at(face, weights);
@@ -98,6 +104,24 @@ class FieldPainter {
  private:
   bool is_scar(std::size_t face) const {
     return !surface_.scar.empty() && surface_.scar[face] != 0;
+  }
+
+  /// As two crossed ribbons, three pixels wide.
+  void draw_segment(Scene& scene, std::size_t k) const {
+    auto const& face = surface_.faces[k];
+    auto const a = vec(surface_.mesh.points[face[0]]);
+    auto const b = vec(surface_.mesh.points[face[1]]);
+    double const half = 1.5 * norm(b - a) / norm(scene.pixel_of(b) - scene.pixel_of(a));
+    auto const side = any_perpendicular(normalized(b - a));
+    auto const colour = [&](double along) {
+      return is_scar(k) ? scar_colour : colour_at(face, {1 - along, along, 0});
+    };
+    for (auto const& across : {half * side, half * cross(normalized(b - a), side)}) {
+      scene.triangle(a - across, a + across, b + across,
+                     [&](auto const& w) { return colour(w.z); });
+      scene.triangle(a - across, b - across, b + across,
+                     [&](auto const& w) { return colour(1 - w.x); });
+    }
   }
 
   /// A gap reaches half way to the corners that have values, and adds nothing to those.
@@ -155,8 +179,9 @@ KORDIS_ONCE void write_field_picture(Path const& path, ShownSurface const& surfa
                                      ShownField const& field) {
   FieldPainter const painter(surface, field);
   auto const sides = bounds_of(surface.mesh.points).sides();
-  for (int d = 2; d >= 0 && surface.mesh.tets.empty() && !surface.faces.empty(); --d) {
-    if (sides[d] == 0) return render_sheet(surface, d, field.title, painter).write_png(path);
+  for (int d = 2; d >= 0 && !surface.faces.empty(); --d) {
+    if (sides[d] == 0 && sides[(d + 1) % 3] * sides[(d + 2) % 3] > 0)
+      return render_sheet(surface, d, field.title, painter).write_png(path);
   }
   auto canvas =
       ThreeViews(surface.mesh, surface.anatomy, surface.unit).render(field.title, painter);

@@ -127,7 +127,7 @@ TunedConductivities tune_velocities(Exec const& exec, Points const& points, Tets
   static_assert(usable_views<Exec, 2, Vectors> && usable_views<Exec, 1, Marks>);
   auto const& comm = partition.communicator();
   check_collectively(comm, [&] {
-    require_mesh<Exec>(points, tets);
+    require_simplices<Exec>(points, tets);
     require_extent("points", points, 0, partition.local_points());
     require_shape("fiber", fiber, length(fiber) == 1 ? 1 : length(tets), 3);
     if (length(sheet) > 0) {
@@ -142,6 +142,11 @@ TunedConductivities tune_velocities(Exec const& exec, Points const& points, Tets
       points, tets,  to_device(exec, "kordis::study::ids", partition.global_ids()),
       fiber,  sheet, marks};
   auto const volumes = volumes_of(exec, comm, mesh);
+  if (volumes[1] == 0 && volumes[2] > 0) {
+    double const spacing_mm = volumes[2] / volumes[3];
+    return tune_velocities(exec, comm, TissueBox{{100 * spacing_mm, 0, 0}, spacing_mm}, model,
+                           cells, velocity_mm_per_ms, options);
+  }
   if (!(volumes[1] > 0)) throw InputError("no marked tet has a volume and a fiber");
   bool const has_one_frame =
       all_reduce(comm, length(fiber) == 1 && length(sheet) == 1, Reduction::min);

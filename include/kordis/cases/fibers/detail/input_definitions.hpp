@@ -75,6 +75,13 @@ KORDIS_ONCE io::ShareOptions FiberFiles::share_options() const {
           {"fiber", "sheet", "normal", "region"}};
 }
 
+inline void require_tets(TetMesh const& mesh, Path const& file) {
+  if (has_sheets(mesh))
+    throw InputError(
+        file.string() +
+        ": the mesh has no tets, which a ventricle needs. For atria, use --rule piersanti");
+}
+
 KORDIS_ONCE void FiberFiles::read() {
   on_root(comm_, [&] {
     check_outputs(job_);
@@ -107,6 +114,7 @@ KORDIS_ONCE void FiberFiles::read() {
 
 KORDIS_ONCE void FiberFiles::read_on_root() {
   whole_ = read_whole_in_millimetres(job_.input, job_.units, reporter_, {job_.tag_array});
+  require_tets(whole_.mesh, job_.input);
   std::size_t const welded = job_.weld ? weld_mesh(whole_, job_.input, reporter_) : 0;
   if (job_.volumes.empty()) {
     if (writes_only_directions(job_) && !whole_.tissue_points.empty()) with_bath_ = whole_;
@@ -138,6 +146,7 @@ KORDIS_ONCE void FiberFiles::read_together() {
   });
   auto rind = gather_rind(share_.local.mesh, numbering, listed);
   on_root(comm_, [&] {
+    require_tets(rind.mesh, job_.input);
     summary_.update(report_pieces(rind, job_.input, reporter_));
     summary_["welded_points"] = 0;
     io::MeshData data{std::move(rind.mesh)};

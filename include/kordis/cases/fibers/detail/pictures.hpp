@@ -15,6 +15,9 @@ KORDIS_ONCE void write_helix_plot(Path const& path, HelixCheck const& helix);
 KORDIS_ONCE void write_fiber_picture(Path const& path, io::MeshData const& data,
                                      OuterFaces const& outer);
 
+/// The same for atria, coloured by bundle.
+KORDIS_ONCE void write_bundle_picture(Path const& path, io::MeshData const& data);
+
 }  // namespace kordis::detail
 
 #ifndef KORDIS_COMPILED

@@ -11,13 +11,15 @@ namespace kordis::detail {
 
 KORDIS_ONCE TetMesh make_shape(std::string const& shape, double size_mm, double scale,
                                Point const& box_mm) {
-  switch (index_of("shape", shape, std::array{"slab", "ventricle", "biventricle"})) {
+  switch (index_of("shape", shape, std::array{"slab", "ventricle", "biventricle", "atrium"})) {
     case 0:
       return make_slab(point(scale * vec(box_mm)), size_mm);
     case 1:
       return make_ventricle(size_mm, scale);
-    default:
+    case 2:
       return make_biventricle(size_mm, scale);
+    default:
+      return make_atrium(size_mm, scale);
   }
 }
 

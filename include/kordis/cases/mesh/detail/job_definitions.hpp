@@ -32,7 +32,8 @@ inline void remark_on_size(TetMesh const& mesh, cases::MeshJob const& job,
 
 inline void require_room_to_refine(io::MeshData const& data, int times) {
   if (times == 0) return;
-  double const tets = static_cast<double>(data.mesh.tets.size()) * std::pow(8.0, times);
+  double const tets =
+      static_cast<double>(data.mesh.tets.size()) * std::pow(children_of_element(data.mesh), times);
   require_mesh_fits(tets, "refine fewer times");
   // A fine mesh has a point for every six tets.
   double bytes_per_tet = 30;
@@ -73,9 +74,11 @@ KORDIS_ONCE Summary run_mesh(MeshJob const& job, Reporter const& reporter) {
 
   auto const& mesh = data.mesh;
   Summary summary = describe(mesh);
-  reporter.note(text(mesh.points.size(), " points, ", mesh.tets.size(), " tets, volume ",
-                     summary["volume_mm3"].get<double>(), " mm^3, mean edge ",
-                     summary["mean_edge_mm"].get<double>(), " mm"));
+  reporter.note(text(mesh.points.size(), " points, ", mesh.tets.size(),
+                     has_sheets(mesh)
+                         ? text(" triangles and segments, area ", sheet_area(mesh), " mm^2")
+                         : text(" tets, volume ", summary["volume_mm3"].get<double>(), " mm^3"),
+                     ", mean edge ", summary["mean_edge_mm"].get<double>(), " mm"));
   if (reads) summary["input_units"] = unit_of_mesh(job.input, job.units);
   summary.update(pieces);
   summary["welded_points"] = welded;

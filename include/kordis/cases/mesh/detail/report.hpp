@@ -22,7 +22,8 @@ inline void report_tags(TetMesh const& mesh, cases::Summary& summary,
                        std::size_t count) {
     summary[list].push_back({{"tag", tag}, {"name", name}, {what, count}});
     reporter.note(text("  tag ", tag, name.empty() ? "" : " \"" + printable(name) + "\"", ": ",
-                       count, " ", what));
+                       count, " ",
+                       has_sheets(mesh) ? (list[0] == 'v' ? "elements" : "edges or faces") : what));
   };
   summary["volumes"] = summary["surfaces"] = cases::Summary::array();
   std::map<int, std::size_t> tets;
@@ -65,8 +66,8 @@ inline void report_quality(TetMesh const& mesh, cases::Summary& summary,
                   {"flat_tets", quality.flat}});
   reporter.note(text("size ", join(box.sides(), " x "), " mm, from ", vec(box.low)));
   reporter.note(text("edges ", quality.edge.least, " to ", quality.edge.most,
-                     " mm; dihedral angles ", quality.dihedral_deg.least, " to ",
-                     quality.dihedral_deg.most, " degrees"));
+                     has_sheets(mesh) ? " mm; angles " : " mm; dihedral angles ",
+                     quality.dihedral_deg.least, " to ", quality.dihedral_deg.most, " degrees"));
   reporter.note(text("quality (1 is regular, 0 flat): mean ", quality.mean, "; ", quality.inverted,
                      " tets are inside out, which does no harm; the worst:"));
   for (auto const& [value, e] : quality.worst) {
@@ -74,7 +75,10 @@ inline void report_quality(TetMesh const& mesh, cases::Summary& summary,
     summary["worst_tets"].push_back({{"tet", e}, {"quality", value}, {"centre_mm", point(centre)}});
     reporter.note(text("  tet ", e, ": ", value, " at ", centre, " mm"));
   }
-  if (quality.flat > 0) reporter.warning(text(quality.flat, " tets are flat, with no volume"));
+  if (quality.flat > 0)
+    reporter.warning(text(quality.flat, has_sheets(mesh)
+                                            ? " elements are flat, with no area or length"
+                                            : " tets are flat, with no volume"));
 }
 
 }  // namespace kordis::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-// The checks of a case's conduction system and body.
+// The checks of a case's conduction system, spiral, playback and body.
 
 #include "kordis/cases/monodomain/detail/plan.hpp"
 
@@ -27,6 +27,34 @@ inline void validate_eikonal(MonodomainCase::Eikonal const& eikonal, CaseMember 
   (at / "apd_by_depth_ms").require_finite(eikonal.apd_by_depth_ms);
   (at / "apd_by_height_ms").require_finite(eikonal.apd_by_height_ms);
   (at / "apd_by_activation").require_finite(eikonal.apd_by_activation);
+}
+
+inline void validate_spiral(MonodomainCase const& given, CaseMember const& at, bool is_eikonal) {
+  if (!given.spiral) return;
+  at.require(!has_protocol(given) && !is_eikonal,
+             "goes with neither a protocol nor an eikonal run");
+  (at / "shape.center_mm").require_finite(given.spiral->shape.center_mm);
+  (at / "shape.axis").require(norm(vec(given.spiral->shape.axis)) > 0, "needs a direction");
+  (at / "shape.wavelength_mm").require_not_negative(given.spiral->shape.wavelength_mm);
+  (at / "phase_array")
+      .require(given.spiral->phase_array.empty() ||
+                   (!given.mesh.box_mm && !scheme_of(given).has(SchemeTraits::cells_are_tets)),
+               "needs a mesh with that array, and fem-explicit or fem-cn");
+}
+
+inline void validate_playback(MonodomainCase const& given, CaseMember const& at) {
+  auto const& output = given.output;
+  if (!output.movie && !output.phase) return;
+  (at / (output.movie ? "movie" : "phase"))
+      .require(
+          output.series_interval_ms && !has_maps_in_hdf5(given) && output.series_variables.empty(),
+          "needs series_interval_ms, format = \"vtu\", and no series_variables");
+  if (!output.phase) return;
+  (at / "series_interval_ms")
+      .require(output.series_interval_ms.value_or(0) <= 20, "must be at most 20 for phase");
+  (at / "phase_delay_ms").require_positive(output.phase_delay_ms);
+  (at / "phase_center_mV").require_finite(output.phase_center_mV);
+  (at / "phase_reach_mm").require_positive(output.phase_reach_mm);
 }
 
 inline void validate_body(MonodomainCase const& given, CaseMember const& at) {

@@ -113,6 +113,8 @@ class BodyMaker {
   void read_torso() {
     if (format_by_extension(with_mesh_extension(ecg_.torso)) != nullptr) {
       torso_ = read_whole_in_millimetres(ecg_.torso, "", reporter_).mesh;
+      if (has_sheets(torso_))
+        throw InputError(ecg_.torso.string() + ": a torso needs tets, and this is only a surface");
       return;
     }
     auto const image = load_image(ecg_.torso, {}, "", reporter_);

@@ -40,7 +40,10 @@ inline void report_resolution(CasePlan const& plan, cases::Summary& summary,
     if (&conduction == &plan.conductions.front()) {
       summary["front_width_mm"] = front_mm;
       reporter.note(text(summary["points"], " nodes",
-                         summary.contains("tets") ? text(", ", summary["tets"], " tets") : "",
+                         summary.contains("tets")
+                             ? text(", ", summary["tets"],
+                                    summary.contains("area_mm2") ? " elements of sheets" : " tets")
+                             : "",
                          "; mean edge ", edge_mm, " mm, front width ", front_mm, " mm"));
     }
     if (edge_mm <= 3 * front_mm) continue;

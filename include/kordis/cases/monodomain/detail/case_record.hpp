@@ -146,6 +146,11 @@ class CaseRecord {
     part.output.series_variables.clear();
     part.output.format = usual.output.format;
     part.output.opencarp = usual.output.opencarp;
+    part.output.movie = usual.output.movie;
+    part.output.phase = usual.output.phase;
+    part.output.phase_delay_ms = usual.output.phase_delay_ms;
+    part.output.phase_center_mV = usual.output.phase_center_mV;
+    part.output.phase_reach_mm = usual.output.phase_reach_mm;
     part.output.maps = usual.output.maps;
     part.output.pictures = usual.output.pictures;
     for (auto& site : part.protocol.sites) site.name.clear();

@@ -134,6 +134,14 @@ inline NamedArrays timing_arrays(io::MeshData const& data, CasePlan const& plan,
       arrays[name].values = junction_stimulus(tree, *given.purkinje, data.mesh.points);
     }
   }
+  if (given.spiral && !given.spiral->phase_array.empty()) {
+    auto const found = data.point_data.find(given.spiral->phase_array);
+    plan.member("spiral.phase_array")
+        .require(found != data.point_data.end() && found->second.components == 1,
+                 "is no array of one number at each point of the mesh");
+    // As labels, so that refining takes no mean across a jump of a whole turn.
+    arrays["phase"] = {1, found->second.values, /*is_integer=*/true};
+  }
   if (!plan.is_eikonal) return arrays;
   auto const keep = [&](char const* name, bool is_needed, char const* key) {
     if (is_needed || data.point_data.count(name) > 0)

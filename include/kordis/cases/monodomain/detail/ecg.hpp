@@ -20,7 +20,7 @@
 namespace kordis::detail {
 
 inline LeadFieldOptions lead_field_options(CasePlan const& plan) {
-  return {plan.given.ecg.bath_S_per_m, plan.given.ecg.electrode_radius_mm};
+  return {plan.given.ecg.bath_S_per_m, plan.given.ecg.electrode_radius_mm, plan.sections()};
 }
 
 /// Collective, and once only, as is a call of the result for each of the plan's electrodes.

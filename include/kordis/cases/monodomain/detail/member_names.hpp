@@ -10,7 +10,11 @@ inline constexpr char const* member_names = "";
 template <>
 inline constexpr char const* member_names<cases::MonodomainCase> =
     "mesh tissue regions stimuli solver probes electrodes ecg output checkpoint modifiers protocol "
-    "purkinje eikonal";
+    "purkinje eikonal spiral";
+template <>
+inline constexpr char const* member_names<cases::SpiralStart> = "shape phase_array cycle_ms";
+template <>
+inline constexpr char const* member_names<Spiral> = "center_mm axis wavelength_mm";
 template <>
 inline constexpr char const* member_names<cases::MonodomainCase::Protocol> =
     "sites aha_segments radius_mm pulse extrastimuli watch_ms groups keep_checkpoints";
@@ -22,7 +26,7 @@ inline constexpr char const* member_names<Extrastimuli> =
 template <>
 inline constexpr char const* member_names<cases::MonodomainCase::Mesh> =
     "box_mm spacing_mm file units data refine fiber sheet fiber_turn_deg_per_mm weld tag_array "
-    "fiber_array sheet_array";
+    "fiber_array sheet_array thickness_mm segment_area_mm2";
 template <>
 inline constexpr char const* member_names<cases::MonodomainCase::Tissue> =
     "cells conduction surface_to_volume_per_mm capacitance_uF_per_cm2";
@@ -66,7 +70,8 @@ inline constexpr char const* member_names<PurkinjeGrowth::Fascicle> =
 template <>
 inline constexpr char const* member_names<cases::MonodomainCase::Output> =
     "trace_interval_ms probe_variables max_upstrokes series_interval_ms series_window_ms "
-    "series_surface_only maps pictures format series_variables opencarp";
+    "series_surface_only maps pictures format series_variables opencarp movie phase phase_delay_ms "
+    "phase_center_mV phase_reach_mm";
 template <>
 inline constexpr char const* member_names<cases::TissueCells> =
     "model scale parameters initial_state prepace";

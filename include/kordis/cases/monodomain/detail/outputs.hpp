@@ -12,10 +12,12 @@
 #include "kordis/cases/monodomain/detail/domain.hpp"
 #include "kordis/cases/monodomain/detail/ecg.hpp"
 #include "kordis/cases/monodomain/detail/maps.hpp"
+#include "kordis/cases/monodomain/detail/playback.hpp"
 #include "kordis/cases/monodomain/detail/series.hpp"
 #include "kordis/cases/monodomain/detail/trace_pictures.hpp"
 #include "kordis/cases/monodomain/detail/traces.hpp"
 #include "kordis/core/detail/require.hpp"
+#include "kordis/io/detail/opencarp/results.hpp"
 #include "kordis/tissue/sample_buffer.hpp"
 
 namespace kordis::detail {
@@ -96,6 +98,10 @@ class TissueOutputs {
     if (frames_.interval == 0) return {};
     auto& series =
         series_.emplace(comm_, folder_, series_files(folder_, plan_, domain_), reporter_);
+    if (given_.output.movie || given_.output.phase)
+      playback_.emplace(
+          exec_, plan_, domain_,
+          history_.frames_ms.size() + frames_.count(tissue_.steps(), plan_.last_step()));
     std::set<std::string> found;
     on_root(comm_, [&] { found = series.find(history_); });
     return found;
@@ -182,7 +188,14 @@ class TissueOutputs {
     if (!plan_.regions.empty()) maps["cells"].values = std::move(models);
     if (writes_ && given_.output.pictures) domain_.draw(folder_, maps, tissue_.time_ms());
     on_root(comm_, [&] {
-      if (series_ && given_.output.opencarp) series_->write_as_igb(history_, domain_.points());
+      if (!series_ || !(given_.output.opencarp || playback_)) return;
+      auto const frames = series_->all_frames(history_);
+      auto const& times_ms = history_.frames_ms;
+      if (frames.empty()) return;
+      if (given_.output.opencarp)
+        write_igb(folder_ / "vm.igb", domain_.points(), frames, times_ms[0],
+                  times_ms.size() > 1 ? times_ms[1] - times_ms[0] : 1);
+      if (playback_) playback_->write(folder_, frames, times_ms, reporter_, summary);
     });
     return write_maps(plan_, domain_, std::move(maps), folder());
   }
@@ -306,6 +319,7 @@ class TissueOutputs {
   Cadence traces_;
   Cadence frames_;
   std::optional<CaseSeries> series_;
+  std::optional<Playback<Exec>> playback_;
 };
 
 }  // namespace kordis::detail

@@ -251,6 +251,8 @@ struct CasePlan {
     return all;
   }
 
+  CrossSections sections() const { return {given.mesh.thickness_mm, given.mesh.segment_area_mm2}; }
+
   SolverOptions solving() const {
     return {given.solver.tolerance, given.solver.max_iterations, given.solver.solves_in_float};
   }

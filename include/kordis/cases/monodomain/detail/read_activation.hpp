@@ -64,6 +64,26 @@ inline void read_eikonal_table(CaseTable const& root, MonodomainCase& out, CaseS
   read_key(table, "apd_by_activation", eikonal.apd_by_activation);
 }
 
+inline void read_spiral_table(CaseTable const& root, MonodomainCase& out, CaseSource& source) {
+  if (!root.has("spiral")) return;
+  CaseTable::Keys const own_keys{"phase_array", "cycle_ms"};
+  CaseTable::Keys const shaping{"center_mm", "axis", "wavelength_mm"};
+  auto const table = root.table("spiral", all_keys({own_keys, shaping}));
+  note_origins(source, "spiral", table, own_keys);
+  note_origins(source, "spiral.shape", table, shaping);
+  auto& spiral = out.spiral.emplace();
+  read_key(table, "cycle_ms", spiral.cycle_ms);
+  if (table.has("phase_array")) {
+    if (table.has_any(shaping))
+      table.fail("phase_array", "takes the place of center_mm, axis and wavelength_mm");
+    spiral.phase_array = table.string("phase_array");
+    return;
+  }
+  spiral.shape.center_mm = table.position("center_mm");
+  if (table.has("axis")) spiral.shape.axis = table.position("axis");
+  read_key(table, "wavelength_mm", spiral.shape.wavelength_mm);
+}
+
 inline CaseTable::Keys const body_keys{"torso",       "torso_edge_mm",         "organs",
                                        "lead_fields", "intracellular_S_per_m", "bipolar"};
 

@@ -17,9 +17,11 @@
 namespace kordis::detail {
 
 inline MonodomainCase::Mesh read_mesh_table(CaseTable const& root, CaseSource& source) {
-  CaseTable::Keys const keys{"file",   "units",     "box_mm",      "spacing_mm",
-                             "refine", "fiber",     "sheet",       "fiber_turn_deg_per_mm",
-                             "weld",   "tag_array", "fiber_array", "sheet_array"};
+  CaseTable::Keys const keys{
+      "file",         "units",           "box_mm",      "spacing_mm",
+      "refine",       "fiber",           "sheet",       "fiber_turn_deg_per_mm",
+      "weld",         "tag_array",       "fiber_array", "sheet_array",
+      "thickness_mm", "segment_area_mm2"};
   auto const table = root.table("mesh", keys);
   note_origins(source, "mesh", table, keys);
   MonodomainCase::Mesh mesh;
@@ -38,6 +40,8 @@ inline MonodomainCase::Mesh read_mesh_table(CaseTable const& root, CaseSource& s
   if (table.has("tag_array")) mesh.tag_array = table.string("tag_array");
   if (table.has("fiber_array")) mesh.fiber_array = table.string("fiber_array");
   if (table.has("sheet_array")) mesh.sheet_array = table.string("sheet_array");
+  if (table.has("thickness_mm")) read_key(table, "thickness_mm", mesh.thickness_mm);
+  if (table.has("segment_area_mm2")) read_key(table, "segment_area_mm2", mesh.segment_area_mm2);
   return mesh;
 }
 
@@ -111,7 +115,7 @@ inline MonodomainCase parse_monodomain_case(std::string const& content, Path con
   CaseTable const root(
       &document, "", file.string(),
       {"mesh", "tissue", "region", "modifier", "solver", "stimulus", "probes", "electrodes", "ecg",
-       "output", "checkpoint", "protocol", "purkinje", "eikonal"},
+       "output", "checkpoint", "protocol", "purkinje", "eikonal", "spiral"},
       source.settings);
   MonodomainCase out;
   out.mesh = read_mesh_table(root, source);
@@ -124,6 +128,7 @@ inline MonodomainCase parse_monodomain_case(std::string const& content, Path con
   read_stimuli(root, out, source);
   read_purkinje_table(root, out, source);
   read_eikonal_table(root, out, source);
+  read_spiral_table(root, out, source);
   read_protocol(root, out, source);
   out.probes = read_points(root, "probes", source);
   out.electrodes = read_points(root, "electrodes", source);

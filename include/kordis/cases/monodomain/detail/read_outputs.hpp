@@ -37,8 +37,15 @@ inline void read_ecg_table(CaseTable const& root, MonodomainCase& out, CaseSourc
 }
 
 inline MonodomainCase::Output read_output_table(CaseTable const& root, CaseSource& source) {
-  CaseTable::Keys const series_keys{"series_interval_ms", "series_window_ms", "series_surface_only",
-                                    "series_variables"};
+  CaseTable::Keys const series_keys{"series_interval_ms",
+                                    "series_window_ms",
+                                    "series_surface_only",
+                                    "series_variables",
+                                    "movie",
+                                    "phase",
+                                    "phase_delay_ms",
+                                    "phase_center_mV",
+                                    "phase_reach_mm"};
   auto const keys = all_keys({{"trace_interval_ms", "probe_variables", "max_upstrokes", "maps",
                                "pictures", "format", "opencarp"},
                               series_keys});
@@ -59,6 +66,13 @@ inline MonodomainCase::Output read_output_table(CaseTable const& root, CaseSourc
   output.series_window_ms = read_range(table, "series_window_ms");
   read_key(table, "series_surface_only", output.series_surface_only);
   if (table.has("series_variables")) output.series_variables = table.names("series_variables");
+  if (table.has("movie")) read_key(table, "movie", output.movie);
+  if (!table.has_any({"phase", "phase_delay_ms", "phase_center_mV", "phase_reach_mm"}))
+    return output;
+  read_key(table, "phase", output.phase);
+  read_key(table, "phase_delay_ms", output.phase_delay_ms);
+  read_key(table, "phase_center_mV", output.phase_center_mV);
+  read_key(table, "phase_reach_mm", output.phase_reach_mm);
   return output;
 }
 

@@ -153,7 +153,8 @@ class MonodomainRun {
     models.reserve(setup_.cells().size());
     for (auto const& cells : setup_.cells())
       models.push_back(saved_model(cells.model.name(), cells.model.info()));
-    if (plan_.stimuli.empty() && from_.empty()) reporter_.warning("the case has no [[stimulus]]");
+    if (plan_.stimuli.empty() && from_.empty() && !plan_.given.spiral)
+      reporter_.warning("the case has no [[stimulus]]");
     TissueRun<Exec> loop(exec_, options_, plan_, *domain_, tissue, models, start_.get(), reporter_,
                          results_);
     loop.start(from_, resumes_);

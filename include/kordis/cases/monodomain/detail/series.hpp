@@ -89,17 +89,17 @@ class CaseSeries {
     indexed_ = history.frames_ms.size();
   }
 
-  /// On rank 0, from raw frames of all points. The format has one interval and no gaps.
-  void write_as_igb(History const& history, std::size_t points) const {
-    auto const& times_ms = history.frames_ms;
-    if (times_ms.empty()) return;
-    if (!missing_.empty()) return reporter_.warning("vm.igb is not written, as frames are missing");
+  /// On rank 0. Empty if a frame is missing, as what reads them knows one interval and no gaps.
+  std::vector<Path> all_frames(History const& history) const {
+    if (!missing_.empty()) {
+      reporter_.warning("as frames are missing, there is no vm.igb, movie or phase");
+      return {};
+    }
     std::vector<Path> frames;
-    frames.reserve(times_ms.size());
-    for (std::size_t k = 0; k < times_ms.size(); ++k)
+    frames.reserve(history.frames_ms.size());
+    for (std::size_t k = 0; k < history.frames_ms.size(); ++k)
       frames.push_back(folder_ / files_->frame_name(k));
-    write_igb(folder_ / "vm.igb", points, frames, times_ms[0],
-              times_ms.size() > 1 ? times_ms[1] - times_ms[0] : 1);
+    return frames;
   }
 
   /// On rank 0. A long index waits until it has grown by a tenth, or its cost would be quadratic.

@@ -145,7 +145,29 @@ class TissueSetup {
       return Monodomain<Exec, Real>(exec_, std::move(diffusion), std::move(cells), plan_.stepping);
     });
     report_stepping(limit_ms, tissue.diffusion_substeps());
+    if (plan_.given.spiral) start_spiral(*plan_.given.spiral, domain.labels(), tissue);
     return AnyTissue<Exec>(std::move(tissue));
+  }
+
+  template <class Real>
+  void start_spiral(cases::SpiralStart const& spiral, CellLabels const& labels,
+                    Monodomain<Exec, Real>& tissue) const {
+    auto const items = to_host(exec_, TissueAccess::layout(tissue).item_of_cell);
+    auto const winding =
+        uninitialized<Array<double, Exec>>(exec_, "kordis::cases::phase", items.size());
+    spiral_phase(exec_, tissue.cell_positions(), spiral.shape, winding);
+    for (std::size_t k = 0; k < modifiers_->kinds(); ++k) {
+      auto phase = to_host(exec_, winding);
+      for (std::size_t i = 0; i < items.size(); ++i) {
+        if (!spiral.phase_array.empty()) phase[i] = labels.arrays.at("phase")[items[i]];
+        if (labels.cells[items[i]] != static_cast<int>(k)) phase[i] = std::nan("");
+      }
+      with_context(plan_.member("spiral.cycle_ms").name(), [&] {
+        start_from_phase(exec_, tissue, cells_[k].model.population(cells_[k].options),
+                         spiral.cycle_ms, plan_.stepping.dt_ms,
+                         to_device(exec_, "kordis::cases::phase", phase));
+      });
+    }
   }
 
   void report_cell_substeps() {

@@ -11,6 +11,7 @@
 #include "kordis/cases/monodomain/detail/tet_places.hpp"
 #include "kordis/cases/monodomain/detail/tissue_mesh.hpp"
 #include "kordis/fem/simplex.hpp"
+#include "kordis/tissue/sheet_directions.hpp"
 
 namespace kordis::detail {
 
@@ -41,6 +42,7 @@ class TetDomain final : public TissueDomain<Exec> {
                         {"points", points()},
                         {"tets", numbering().tets},
                         {"checksum", checksum_of(share)}};
+    if (given_.has_sheets) lay_fibers(reporter);
     keep_for_tuning();
     if (plan.may_have_scar()) leave_out_scar();
     this->summary_["partitioner"] = (living_ ? living_->numbering : numbering()).partitioner;
@@ -119,10 +121,10 @@ class TetDomain final : public TissueDomain<Exec> {
     auto scales = std::exchange(sigma_scales_, {});
     if (plan_.scales_conductivities()) scales = in_living_tets(std::move(scales), 3);
     auto const with = [&](std::vector<TissueProperties> const& regions) {
-      return TissueOnTets<Exec>{
-          mesh_.points,       mesh_.tets,
-          plan_.is_box(),     plan_.box_directions(),
-          {{}, fiber, sheet}, element_tissues(exec_, regions, labels, scales)};
+      return TissueOnTets<Exec>{mesh_.points,       mesh_.tets,
+                                plan_.is_box(),     plan_.box_directions(),
+                                {{}, fiber, sheet}, element_tissues(exec_, regions, labels, scales),
+                                plan_.sections()};
     };
     if (plan_.has_ecg()) real_ = with(plan_.real_tissues());
     return with(plan_.tissues());
@@ -146,7 +148,7 @@ class TetDomain final : public TissueDomain<Exec> {
       for (auto const& one : elements) corners.insert(corners.end(), one.begin(), one.end());
       return corners;
     };
-    if (!surface_only) {
+    if (!surface_only && given_.has_tets) {
       auto whole = io::gather_mesh(given_.share).mesh;
       return {std::move(whole.points), 4, flat(whole.tets), /*of_tets=*/true,
               [this](std::vector<double> const& local) { return this->gather(local); }};
@@ -230,6 +232,40 @@ class TetDomain final : public TissueDomain<Exec> {
     if (plan_.is_eikonal) return Partitioning::rough;
     if (plan_.stepping.adaptive) return Partitioning::scattered;
     return in_tets_ ? Partitioning::fine_with_clusters : Partitioning::fine;
+  }
+
+  void lay_fibers(cases::Reporter const& reporter) {
+    auto const& mesh = given_.share.local.mesh;
+    auto const in_all = [&](TissueMesh::Directions& directions) {
+      auto& values = directions.values;
+      if (!directions.per_tet) values.resize(3);
+      for (std::size_t k = 0; !directions.per_tet && values.size() < 3 * mesh.tets.size(); ++k)
+        values.push_back(values[k]);
+      values.resize(3 * mesh.tets.size());
+      return as_device_rows<3>(exec_, values);
+    };
+    auto const fiber = in_all(given_.fiber);
+    auto const sheet = in_all(given_.sheet);
+    SteepestFiber steepest;
+    check_collectively(comm_, [&] {
+      with_context(plan_.mesh_name(), [&] {
+        steepest = lay_fibers_in_sheets(exec_, mesh_.points, mesh_.tets, fiber, sheet);
+      });
+    });
+    given_.fiber = {to_host(exec_, fiber), /*per_tet=*/true};
+    given_.sheet = {to_host(exec_, sheet), /*per_tet=*/true};
+    struct Tilt {
+      double angle_deg;
+      Vec3<double> place;
+    } worst{steepest.angle_deg, steepest.element < 0
+                                    ? Vec3<double>{}
+                                    : centroid(mesh.points, mesh.tets[steepest.element])};
+    for (auto const& other : all_gather(comm_, worst))
+      worst = other.angle_deg > worst.angle_deg ? other : worst;
+    if (worst.angle_deg < 30 || !plan_.tells_apart(0, 1)) return;
+    reporter.warning(text(plan_.mesh_name(), ": fibers stand up to ", std::round(worst.angle_deg),
+                          " degrees out of their triangles, as at ", worst.place,
+                          " mm. The run lays them flat"));
   }
 
   void keep_for_tuning() {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kordis/cases/detail/mesh_input.hpp"
+#include "kordis/cases/detail/refine_data.hpp"
 #include "kordis/cases/detail/shared_input.hpp"
 #include "kordis/cases/monodomain/detail/conduction_system.hpp"
 #include "kordis/cases/monodomain/detail/mesh_places.hpp"
@@ -46,6 +47,8 @@ struct TissueMesh {
   std::optional<Anatomy> anatomy;  ///< for the pictures, on rank 0
   std::string candidates;          ///< for the directions, in words and on rank 0
   PurkinjeTree purkinje;
+  bool has_sheets = false;  ///< on any rank
+  bool has_tets = true;     ///< likewise
 };
 
 /// Before the name of an array that becomes one of `CellLabels::arrays`.
@@ -153,9 +156,28 @@ inline TissueMesh load_tissue_mesh(Communicator const& comm, CasePlan const& pla
     if (plan.given.purkinje) tissue.purkinje = broadcast(comm, tissue.purkinje);
     tissue.share = io::share_mesh(comm, std::move(whole), options);
   }
+  int most_corners = 0;
+  for (auto const& one : tissue.share.local.mesh.tets)
+    most_corners = std::max(most_corners, corner_count(one));
+  most_corners = all_reduce(comm, most_corners, Reduction::max);
+  tissue.has_tets = most_corners == 4;
+  tissue.has_sheets = all_reduce(comm, has_sheets(tissue.share.local.mesh), Reduction::max);
+  plan.member("solver.diffusion")
+      .require(!tissue.has_sheets || !plan.has_cells_in_tets(),
+               "must be fem-explicit or fem-cn on triangles and segments");
   with_context(plan.member("mesh").name(), [&] {
     constexpr double least_bytes_per_tet = 100;
-    refine_within_memory(tissue.share, given.refine, least_bytes_per_tet);
+    if (!tissue.has_sheets || given.refine == 0)
+      return refine_within_memory(tissue.share, given.refine, least_bytes_per_tet);
+    auto whole = io::gather_mesh(std::move(tissue.share));
+    on_root(comm, [&] {
+      require_memory("the refined mesh",
+                     least_bytes_per_tet * std::pow(4.0, given.refine) *
+                         static_cast<double>(whole.mesh.tets.size()),
+                     "Refine it less");
+      refine_with_data(whole, given.refine);
+    });
+    tissue.share = io::share_mesh(comm, std::move(whole), options);
   });
 
   auto const take = [&](char const* name) {
@@ -170,7 +192,8 @@ inline TissueMesh load_tissue_mesh(Communicator const& comm, CasePlan const& pla
   if ((given.sheet || plan.is_box()) && plan.tells_apart(1, 2))
     tissue.sheet = {{box.sheet.begin(), box.sheet.end()}};
   if (tissue.fiber.is_absent()) {
-    if (plan.tells_apart(0, 1) || plan.tells_apart(0, 2)) {
+    if ((most_corners > 2 && plan.tells_apart(0, 1)) ||
+        (tissue.has_tets && plan.tells_apart(0, 2))) {
       throw InputError(plan.mesh_name() +
                        ": has no array 'fiber'. Make one with kordis-fibers, or set mesh.fiber, or "
                        "name another with mesh.fiber_array; " +
@@ -178,7 +201,7 @@ inline TissueMesh load_tissue_mesh(Communicator const& comm, CasePlan const& pla
     }
     tissue.fiber.values = {1, 0, 0};
   }
-  if (tissue.sheet.is_absent() && plan.tells_apart(1, 2)) {
+  if (tissue.has_tets && tissue.sheet.is_absent() && plan.tells_apart(1, 2)) {
     throw InputError(plan.mesh_name() +
                      ": has no array 'sheet', which unequal sheet and normal "
                      "conductivities need. Make one with kordis-fibers, or set mesh.sheet, or name "

@@ -26,7 +26,11 @@ inline void validate_mesh(MonodomainCase::Mesh const& mesh, CaseMember const& at
     throw InputError(at.name() + (at.is_in_memory() ? " needs exactly one of box_mm, file and data"
                                                     : ": [mesh] needs either file or box_mm"));
   }
+  (at / "thickness_mm").require_positive(mesh.thickness_mm);
+  (at / "segment_area_mm2").require_positive(mesh.segment_area_mm2);
   if (mesh.box_mm) {
+    at.require(mesh.thickness_mm == 1 && mesh.segment_area_mm2 == 1,
+               "is a box, whose thickness_mm and segment_area_mm2 are 1");
     (at / "units").require(mesh.units.empty(), "applies to a file; a box is in millimetres");
     (at / "weld").require(!mesh.weld, "applies to a file; a box is in one piece");
     (at / "box_mm").require_finite(*mesh.box_mm);
@@ -317,6 +321,8 @@ inline void validate_case(MonodomainCase const& given, CaseSource const& source)
   validate_purkinje(given, at("purkinje"));
   validate_eikonal(given.eikonal, at("eikonal"));
   validate_body(given, at("ecg"));
+  validate_spiral(given, at("spiral"), source.is_eikonal);
+  validate_playback(given, at("output"));
   if (has_delays(given) && !source.is_eikonal) {
     auto const scheme = scheme_of(given);
     at("solver.diffusion")

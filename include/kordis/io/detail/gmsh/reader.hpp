@@ -59,6 +59,7 @@ class GmshReader {
     }
     if (!has_elements)
       in_.fail("the file ends with no $Elements; it is truncated, or holds no mesh");
+    take_sheets();
     data_.point_data = point_arrays_.take(data_.mesh.points.size(), file, data_.notes);
     data_.cell_data = tet_arrays_.take(data_.mesh.tets.size(), file, data_.notes);
     tidy(data_, file, unusable_);
@@ -103,6 +104,7 @@ class GmshReader {
     } else if (section == "$NodeData") {
       point_arrays_.read_section(in_, nodes_);
     } else if (section == "$ElementData") {
+      take_sheets();
       tet_arrays_.read_section(in_, tets_);
     } else {
       return false;
@@ -133,6 +135,7 @@ class GmshReader {
       auto const dimension = in_.number<int>("a dimension");
       auto const group = in_.number<int>("a physical tag");
       auto const name = unquoted(in_.rest_of_line());
+      if (dimension == 1) line_names_[group] = name;
       if (dimension == 2) data_.mesh.surfaces[group].name = name;
       if (dimension == 3) data_.mesh.volume_names[group] = name;
     }
@@ -270,6 +273,11 @@ class GmshReader {
       if (k < 4) corners[k] = nodes_.point_named(in_, node);
     }
     auto& mesh = data_.mesh;
+    if (mesh.tets.empty() && (type.kind == GmshType::triangle || type.kind == GmshType::line)) {
+      corners[3] = corners[2];
+      if (type.kind == GmshType::line) corners[2] = corners[3] = corners[1];
+      sheets_.push_back({number, corners, groups.empty() ? 0 : groups.front()});
+    }
     if (type.kind == GmshType::tet) {
       tets_.add(number);
       mesh.tets.push_back(corners);
@@ -283,6 +291,24 @@ class GmshReader {
                                        "hexahedra", "prisms", "pyramids"};
       ++unusable_[names[type.kind - GmshType::vertex]];
     }
+  }
+
+  /// If there are no tets, all else moves up by one dimension.
+  void take_sheets() {
+    auto& mesh = data_.mesh;
+    if (!mesh.tets.empty()) return;
+    for (auto const& [number, corners, group] : sheets_) {
+      tets_.add(number);
+      mesh.tets.push_back(corners);
+      mesh.tet_tags.push_back(group);
+    }
+    unusable_.erase("untagged triangles");
+    unusable_.erase("lines");
+    mesh.volume_names = line_names_;
+    for (auto const& [group, surface] : std::exchange(mesh.surfaces, {})) {
+      if (!surface.name.empty()) mesh.volume_names[group] = surface.name;
+    }
+    for (auto const& [group, name] : line_names_) mesh.surfaces[group].name = name;
   }
 
   void read_elements_2() {
@@ -320,7 +346,15 @@ class GmshReader {
     }
   }
 
+  struct SheetElement {
+    std::int64_t number;
+    Tet corners;
+    int group;
+  };
+
   Scanner in_;
+  std::vector<SheetElement> sheets_;  ///< the triangles and lines before any tet
+  std::map<int, std::string> line_names_;
   bool version_4_ = false;
   ItemNames nodes_;
   ItemNames tets_;

@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <cstdlib>
 #include <map>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "kordis/io/detail/arrays.hpp"
@@ -33,8 +35,9 @@ inline void write_gmsh_names(OutputFile& out, TetMesh const& mesh) {
     if (!name.empty())
       lines.push_back(text(dimension, " ", gmsh_tag(tag), " ", gmsh_quoted(name), "\n"));
   };
-  for (auto const& [tag, surface] : mesh.surfaces) add(2, tag, surface.name);
-  for (auto const& [tag, name] : mesh.volume_names) add(3, tag, name);
+  int const dimension = has_sheets(mesh) ? 2 : 3;
+  for (auto const& [tag, surface] : mesh.surfaces) add(dimension - 1, tag, surface.name);
+  for (auto const& [tag, name] : mesh.volume_names) add(dimension, tag, name);
   if (lines.empty()) return;
   out << "$PhysicalNames\n" << lines.size() << '\n' << join(lines, "") << "$EndPhysicalNames\n";
 }
@@ -58,6 +61,20 @@ inline void write_gmsh_arrays(OutputFile& out, NamedArrays const& arrays) {
   }
 }
 
+/// On a sheet a triangle would be taken for one more element.
+inline std::map<int, Surface> as_edges(std::map<int, Surface> surfaces) {
+  for (auto& entry : surfaces) {
+    std::set<std::pair<std::int32_t, std::int32_t>> edges;
+    for (auto const& t : std::exchange(entry.second.triangles, {})) {
+      for (int k = 0; k < 3; ++k) edges.insert(std::minmax(t[k], t[(k + 1) % 3]));
+    }
+    for (auto const& [a, b] : edges) {
+      if (a != b) entry.second.triangles.push_back({a, b, b});
+    }
+  }
+  return surfaces;
+}
+
 /// Version 2.2 in ASCII, which more tools read than any other.
 inline void write_gmsh(OutputFile& out, io::MeshData const& data) {
   auto const& mesh = data.mesh;
@@ -70,24 +87,26 @@ inline void write_gmsh(OutputFile& out, io::MeshData const& data) {
     out << '\n';
   }
   std::size_t elements = mesh.tets.size();
-  for (auto const& entry : mesh.surfaces) elements += entry.second.triangles.size();
+  auto const surfaces = has_sheets(mesh) ? as_edges(mesh.surfaces) : mesh.surfaces;
+  for (auto const& entry : surfaces) elements += entry.second.triangles.size();
   out << "$EndNodes\n$Elements\n" << elements << '\n';
 
   std::size_t number = 0;
   // Gmsh gives a whole entity the tag of any of its elements, so each tag needs its own.
   std::map<int, std::size_t> entities;
-  auto const write_element = [&](int type, int tag, auto const& corners) {
+  auto const write_element = [&](int tag, Tet const& corners) {
+    constexpr int types[] = {0, 0, 1, 2, 4};
     auto const entity = entities.try_emplace(tag, entities.size() + 1).first->second;
-    out << ++number << ' ' << type << " 2 " << gmsh_tag(tag) << ' ' << entity;
-    for (auto const v : corners) out << ' ' << v + 1;
+    out << ++number << ' ' << types[corner_count(corners)] << " 2 " << gmsh_tag(tag) << ' '
+        << entity;
+    for (int k = 0; k < corner_count(corners); ++k) out << ' ' << corners[k] + 1;
     out << '\n';
   };
-  for (auto const& [tag, surface] : mesh.surfaces) {
-    for (auto const& triangle : surface.triangles) write_element(2, tag, triangle);
+  for (auto const& [tag, surface] : surfaces) {
+    for (auto const& [a, b, c] : surface.triangles) write_element(tag, {a, b, c, c});
   }
-  for (std::size_t e = 0; e < mesh.tets.size(); ++e) {
-    write_element(4, mesh.tet_tags.empty() ? 0 : mesh.tet_tags[e], mesh.tets[e]);
-  }
+  for (std::size_t e = 0; e < mesh.tets.size(); ++e)
+    write_element(mesh.tet_tags.empty() ? 0 : mesh.tet_tags[e], mesh.tets[e]);
   out << "$EndElements\n";
   write_gmsh_arrays(out, data.point_data);
 }

@@ -84,14 +84,17 @@ class CarpReader {
     name_ = file.name;
     auto in = scan(file, is_binary);
     std::size_t const points = data_.mesh.points.size();
-    if (!is_binary)
-      return read_carp_rows(in, "elements", [&] { add(read_carp_element(in, points)); });
+    if (!is_binary) {
+      read_carp_rows(in, "elements", [&] { add(read_carp_element(in, points)); });
+      return take_sheets();
+    }
     std::size_t const count = checked_items(in, read_carp_header<1>(in, name_)[0], 16, "elements");
     bool const has_octahedra =
         are_carp_elements(in, count, points, true) || !are_carp_elements(in, count, points, false);
     for (std::size_t e = 0; e < count; ++e)
       add(read_binary_carp_element(in, points, has_octahedra));
     require_no_more_bytes(in, count, "elements");
+    take_sheets();
   }
 
   /// There is a row for each element of any kind.
@@ -145,9 +148,11 @@ class CarpReader {
         auto const& p = element.points;
         if (element.kind == CarpElement::triangle)
           return surface.triangles.push_back({p[0], p[1], p[2]});
+        if (element.corners == 2 && is_sheet_)
+          return surface.triangles.push_back({p[0], p[1], p[1]});
         ++skipped[element.plural];
       });
-      if (!are_faces_of_tets(mesh, surface.triangles)) {
+      if (!is_sheet_ && !are_faces_of_tets(mesh, surface.triangles)) {
         throw InputError(file.name + ": has triangles that are not faces of the tets");
       }
     } catch (InputError const& error) {
@@ -186,6 +191,23 @@ class CarpReader {
     }
   }
 
+  void take_sheets() {
+    auto& mesh = data_.mesh;
+    if (!mesh.tets.empty()) return;
+    is_sheet_ = true;
+    mesh.surfaces.clear();
+    for (char const* name : {"untagged triangles", "lines", "connections"}) unusable_.erase(name);
+    for (auto const& [row, element] : std::exchange(others_, {})) {
+      auto const& p = element.points;
+      if (element.corners > 3) {
+        others_.emplace_back(row, element);
+        continue;
+      }
+      mesh.tets.push_back({p[0], p[1], p[element.corners - 1], p[element.corners - 1]});
+      mesh.tet_tags.push_back(element.tag);
+    }
+  }
+
   static std::int64_t read_vectors_per_row(Scanner& in) {
     in.next_row("the number of vectors");
     if (std::size_t const words = in.words_left_in_row(); words > 1) return words > 3 ? 2 : 1;
@@ -214,6 +236,7 @@ class CarpReader {
   }
 
   std::string name_;
+  bool is_sheet_ = false;
   std::vector<std::pair<std::size_t, CarpElement>> others_;  ///< all but tets, with their rows
   SkippedElements unusable_;
   io::MeshData data_;

@@ -59,10 +59,16 @@ inline void write_carp_points(OutputFile& out, TetMesh const& mesh) {
   }
 }
 
+inline void write_carp_element(OutputFile& out, Tet const& element) {
+  constexpr char const* codes[] = {"", "", "Ln", "Tr", "Tt"};
+  out << codes[corner_count(element)];
+  for (int k = 0; k < corner_count(element); ++k) out << ' ' << element[k];
+}
+
 inline void write_carp_elements(OutputFile& out, TetMesh const& mesh) {
   out << mesh.tets.size() << '\n';
   for (std::size_t e = 0; e < mesh.tets.size(); ++e) {
-    write_spaced(out << "Tt ", mesh.tets[e]);
+    write_carp_element(out, mesh.tets[e]);
     out << ' ' << (mesh.tet_tags.empty() ? 0 : mesh.tet_tags[e]) << '\n';
   }
 }
@@ -70,7 +76,7 @@ inline void write_carp_elements(OutputFile& out, TetMesh const& mesh) {
 inline void write_carp_surface(OutputFile& out, Surface const& surface) {
   out << surface.triangles.size() << '\n';
   for (auto const& triangle : surface.triangles) {
-    write_spaced(out << "Tr ", triangle);
+    write_carp_element(out, {triangle[0], triangle[1], triangle[2], triangle[2]});
     out << '\n';
   }
 }

@@ -21,12 +21,13 @@ class TetgenReader {
     auto in = scan_rows(file);
     auto const [rows, fields] = read_header(in, "nodes", {3, 0, 0});
     auto const [dimension, attributes, markers] = fields;
-    if (dimension != 3)
-      in.fail("the nodes have ", dimension, " coordinates, so the mesh has no tets");
+    if (dimension < 1 || dimension > 3)
+      in.fail("the nodes have ", dimension, " coordinates, and need 1 to 3");
+    int const coordinates = dimension;
     std::vector<std::vector<double>> columns(attributes + (markers > 0 ? 1 : 0));
     for_each_row(in, rows, "nodes", [&] {
       nodes_.add(in.number<std::int64_t>("a node's number"));
-      data_.mesh.points.push_back(read_point(in));
+      data_.mesh.points.push_back(read_point(in, "a coordinate", coordinates));
       for (auto& column : columns) column.push_back(in.field<double>("an attribute or marker"));
     });
     nodes_.require_distinct(in);
@@ -42,13 +43,15 @@ class TetgenReader {
     auto in = scan_rows(file);
     auto const [rows, fields] = read_header(in, "elements", {4, 0, 0});
     int const nodes = fields[0];
-    if (nodes != 4 && nodes != 10)
-      in.fail("the elements have ", nodes, " nodes, so the mesh has no tets");
+    int const corners = nodes == 10 ? 4 : (nodes == 6 ? 3 : nodes);
+    if (corners < 2 || corners > 4)
+      in.fail("the elements have ", nodes, " nodes, so they are no tets, triangles or segments");
     is_second_order_ = nodes == 10;
     std::vector<std::vector<double>> columns(fields[1]);
     for_each_row(in, rows, "elements", [&] {
       in.number<std::int64_t>("an element's number");
-      data_.mesh.tets.push_back(read_corners<4>(in, nodes));
+      auto& element = data_.mesh.tets.emplace_back(read_corners<4>(in, nodes));
+      std::fill(element.begin() + corners, element.end(), element[corners - 1]);
       for (auto& column : columns) column.push_back(in.field<double>("an attribute"));
     });
     // TetGen adds the region after any other attributes.
@@ -65,6 +68,7 @@ class TetgenReader {
   }
 
   void read_faces(NamedText file) {
+    if (has_sheets(data_.mesh)) return;
     auto in = scan_rows(file);
     auto const [rows, fields] = read_header(in, "faces", {0, 0, 0});
     bool const declares_markers = fields[0] > 0;

@@ -27,6 +27,14 @@ inline MeshFormat vtu_format() {
   return format;
 }
 
+inline MeshFormat vtp_format() {
+  MeshFormat format = vtu_format();
+  format.name = "VTK polydata";
+  format.extensions = {".vtp"};
+  format.write = nullptr;
+  return format;
+}
+
 inline MeshFormat legacy_vtk_format() {
   MeshFormat format;
   format.name = "legacy VTK";

@@ -67,6 +67,12 @@ inline std::string vtk_element_name(int type) {
   return found != names.end() ? found->second : text("cells of VTK type ", type);
 }
 
+// Quadratic, Lagrange and Bezier elements have their corners first.
+inline bool is_vtk_tet(int type) { return type == 10 || type == 24 || type == 71 || type == 78; }
+inline bool is_vtk_triangle(int type) {
+  return type == 5 || type == 22 || type == 34 || type == 69 || type == 76;
+}
+
 /// Takes a grid's tets, tags and surfaces, and leaves the tidying to the caller.
 class VtkMesh {
  public:
@@ -105,14 +111,15 @@ class VtkMesh {
   void take_elements(VtkGrid const& grid, VtkTags const& tags) {
     auto& mesh = data.mesh;
     std::size_t const elements = grid.types.size();
+    if (std::none_of(grid.types.begin(), grid.types.end(), is_vtk_tet))
+      return take_sheets(grid, tags.of_volumes.empty() ? tags.of_surfaces : tags.of_volumes);
     std::vector<std::int32_t> kept;
     for (std::size_t c = 0; c < elements; ++c) {
       auto const [corner, last] = grid.nodes_of(file_, c, mesh.points.size());
       std::int64_t const nodes = last - corner;
-      // Quadratic, Lagrange and Bezier elements have their corners first.
       int const type = grid.types[c];
-      bool const is_tet = type == 10 || type == 24 || type == 71 || type == 78;
-      bool const is_triangle = type == 5 || type == 22 || type == 34 || type == 69 || type == 76;
+      bool const is_tet = is_vtk_tet(type);
+      bool const is_triangle = is_vtk_triangle(type);
       if ((is_tet && nodes < 4) || (is_triangle && nodes < 3) || (type == 10 && nodes > 4)) {
         fail("cell ", c, " has ", nodes, " points, which does not fit its type ", type);
       }
@@ -138,6 +145,35 @@ class VtkMesh {
       }
     }
     if (kept.size() < elements) keep_rows(data.cell_data, kept);
+  }
+
+  /// Strips and lines have an element for each step along them.
+  void take_sheets(VtkGrid const& grid, std::vector<std::int32_t> const& tags) {
+    auto& mesh = data.mesh;
+    std::vector<std::size_t> cell_of;
+    for (std::size_t c = 0; c < grid.types.size(); ++c) {
+      auto const [first, last] = grid.nodes_of(file_, c, mesh.points.size());
+      int const type = grid.types[c];
+      if (last - first >= 3 &&
+          (is_vtk_triangle(type) || type == 6 || (type == 7 && last - first == 3))) {
+        for (auto const* v = first; v < (type == 6 ? last - 2 : first + 1); ++v)
+          mesh.tets.push_back({v[0], v[1], v[2], v[2]});
+      } else if (last - first >= 2 && (type == 3 || type == 4 || type == 21)) {
+        for (auto const* v = first; v < (type == 21 ? first + 1 : last - 1); ++v)
+          mesh.tets.push_back({v[0], v[1], v[1], v[1]});
+      } else {
+        ++unusable_[vtk_element_name(type)];
+      }
+      cell_of.resize(mesh.tets.size(), c);
+      mesh.tet_tags.resize(mesh.tets.size(), tags.empty() ? 0 : tags[c]);
+    }
+    for (auto& [name, array] : data.cell_data) {
+      auto const in_cells = std::exchange(array.values, {});
+      for (auto const c : cell_of) {
+        auto const row = in_cells.begin() + static_cast<std::ptrdiff_t>(c * array.components);
+        array.values.insert(array.values.end(), row, row + array.components);
+      }
+    }
   }
 
   void take_surfaces(NamedArrays const& fields) {

@@ -31,7 +31,7 @@ KORDIS_ONCE void write_vtk_arrays(OutputFile& out,
                                   std::size_t rows);
 
 /// Writes the given elements in place of the mesh's tets. `connectivity` is the bytes of their
-/// points' numbers, as 32-bit integers.
+/// points' numbers, as 32-bit integers. With a `vtk_type` of 0, the mesh's own are written.
 KORDIS_ONCE void write_vtu(OutputFile& out, io::MeshData const& data, std::uint8_t vtk_type,
                            std::size_t points_each, std::string_view connectivity);
 
@@ -50,7 +50,7 @@ void write_vtu(OutputFile& out, io::MeshData const& data, VtkCells<Element> cons
 
 inline void write_vtu(OutputFile& out, io::MeshData const& data) {
   constexpr std::uint8_t vtk_tetra = 10;
-  write_vtu(out, data, vtk_tetra, 4, stored_bytes(data.mesh.tets));
+  write_vtu(out, data, has_sheets(data.mesh) ? 0 : vtk_tetra, 4, stored_bytes(data.mesh.tets));
 }
 
 }  // namespace kordis::detail

@@ -98,12 +98,22 @@ KORDIS_ONCE void write_vtu(OutputFile& out, io::MeshData const& data, std::uint8
       << "\">\n<Points>\n";
   write_vtk_array(out, "Float64", "Points", 3, mesh.points);
   out << "</Points>\n<Cells>\n";
-  write_vtk_bytes(out, "Int32", "connectivity", 1, connectivity);
   std::vector<std::int64_t> ends(count);
-  for (std::size_t e = 0; e < count; ++e)
+  std::vector<std::uint8_t> types(count, vtk_type);
+  std::vector<std::int32_t> corners;
+  for (std::size_t e = 0; e < count; ++e) {
     ends[e] = static_cast<std::int64_t>(points_each * (e + 1));
+    if (vtk_type != 0) continue;
+    constexpr std::uint8_t by_corners[] = {0, 0, 3, 5, 10};
+    auto const& tet = mesh.tets[e];
+    types[e] = by_corners[corner_count(tet)];
+    corners.insert(corners.end(), tet.begin(), tet.begin() + corner_count(tet));
+    ends[e] = static_cast<std::int64_t>(corners.size());
+  }
+  write_vtk_bytes(out, "Int32", "connectivity", 1,
+                  vtk_type == 0 ? stored_bytes(corners) : connectivity);
   write_vtk_array(out, "Int64", "offsets", 1, ends);
-  write_vtk_array(out, "UInt8", "types", 1, std::vector<std::uint8_t>(count, vtk_type));
+  write_vtk_array(out, "UInt8", "types", 1, types);
   out << "</Cells>\n<PointData>\n";
   write_vtk_arrays(out, data.point_data, mesh.points.size());
   out << "</PointData>\n<CellData>\n";

@@ -51,7 +51,8 @@ inline io::MeshData read_xdmf(Path const& path) {
   } else {
     auto const corners = data.corners(index.elements, 0, index.elements.rows());
     grid.nodes.assign(corners.begin(), corners.end());
-    grid.types.assign(index.elements.rows(), index.topology == "tetrahedron" ? 10 : 24);
+    constexpr int by_corners[] = {24, 0, 3, 5, 10};
+    grid.types.assign(index.elements.rows(), by_corners[index.corners()]);
     for (std::size_t e = 1; e <= grid.types.size(); ++e)
       grid.ends.push_back(static_cast<std::int64_t>(e * (corners.size() / grid.types.size())));
   }

@@ -53,9 +53,9 @@ class XdmfIndex {
     elements = item_of(grid, grid.child("Topology"));
     topology =
         word(grid.child("Topology"), "TopologyType", word(grid.child("Topology"), "Type", ""));
-    if (topology != "tetrahedron" &&
-        (checksum || (topology != "mixed" && topology != "tetrahedron_10")))
-      fail(grid.child("Topology"), "the mesh has no tets, only the type ", excerpt(topology));
+    if (corners() == 0 && (checksum || (topology != "mixed" && topology != "tetrahedron_10")))
+      fail(grid.child("Topology"), "the mesh has no tets, triangles or segments, only the type ",
+           excerpt(topology));
     for (auto const node : grid.children("Attribute")) {
       std::string const name = node.attribute("Name").as_string();
       auto const centre = word(node, "Center", "node");
@@ -75,6 +75,13 @@ class XdmfIndex {
         (dimension == 2 ? surface_names : volume_names)[entry.text().as_int()] =
             entry.attribute("key").as_string();
     }
+  }
+
+  /// Of each element, if they are linear and of one kind.
+  int corners() const {
+    return topology == "tetrahedron"
+               ? 4
+               : (topology == "triangle" ? 3 : (topology == "polyline" ? 2 : 0));
   }
 
   Path file;
@@ -131,7 +138,7 @@ class XdmfData {
                  "; one of the two files has been replaced");
     }
     require_shape(index.points, index.points.rows(), 3);
-    require_shape(index.elements, index.elements.rows(), index.topology == "tetrahedron" ? 4 : 0);
+    require_shape(index.elements, index.elements.rows(), index.corners());
     if (index.elements.rows() == 0) file_.fail("the mesh has no tets");
     for (auto const& [name, at_points, item] : index.attributes) {
       bool const is_known = at_points || index.topology != "mixed";

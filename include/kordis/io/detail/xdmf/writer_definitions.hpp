@@ -75,17 +75,24 @@ KORDIS_ONCE XdmfGrid xdmf_grid(TetMesh const& local, MeshNumbering const& number
   auto const& ids = numbering.point_ids;
   auto const tet_id = [&numbering](std::size_t e) { return numbering.tet_ids[e]; };
   Stored const id_type = type_of_ids(numbering.points);
+  // A segment among triangles repeats its last corner.
+  bool const has_tets =
+      all_reduce(numbering.comm,
+                 std::any_of(local.tets.begin(), local.tets.end(),
+                             [](Tet const& one) { return corner_count(one) == 4; }),
+                 Reduction::max);
+  int const corners = has_tets ? 4 : 3;
   XdmfGrid grid{
-      "Tetrahedron",
+      has_tets ? "Tetrahedron" : "Triangle",
       {{"/points", Stored::float64, numbering.points, 3},
        ids.size(),
        [&ids](std::size_t v) { return ids[v]; },
        [&local](std::size_t v, double* row) { std::copy_n(local.points[v].begin(), 3, row); }},
-      {{"/elements", id_type, numbering.tets, 4},
+      {{"/elements", id_type, numbering.tets, corners},
        local.tets.size(),
        tet_id,
-       [&](std::size_t e, double* row) {
-         for (auto const v : local.tets[e]) *row++ = static_cast<double>(ids[v]);
+       [&local, &ids, corners](std::size_t e, double* row) {
+         for (int k = 0; k < corners; ++k) row[k] = static_cast<double>(ids[local.tets[e][k]]);
        }}};
   grid.attributes.push_back({"tag",
                              /*at_points=*/false,

@@ -25,16 +25,28 @@ struct LooseTet {
   Vec3<double> fiber;
   Vec3<double> sheet;
 
+  KORDIS_INLINE int count() const { return ids[3] != ids[2] ? 4 : (ids[2] != ids[1] ? 3 : 2); }
+
   KORDIS_INLINE Vec3<double> centre() const {
-    return 0.25 * (corners[0] + corners[1] + corners[2] + corners[3]);
+    Vec3<double> sum;
+    for (int k = 0; k < count(); ++k) sum += corners[k];
+    return (1.0 / count()) * sum;
   }
+
+  /// A triangle has that of a tet with its spacing, and a segment none.
   KORDIS_INLINE double volume() const {
-    return LinearTet<double>(corners[0], corners[1], corners[2], corners[3]).volume;
+    if (count() == 4)
+      return LinearTet<double>(corners[0], corners[1], corners[2], corners[3]).volume;
+    double const square =
+        count() == 3 ? norm(cross(corners[1] - corners[0], corners[2] - corners[0])) : 0;
+    return square * math::sqrt(square) / 6;
   }
+
   double extent_mm(Vec3<double> const& direction) const {
     auto const at = [&](int k) { return dot(direction, corners[k]); };
     auto const [low, high] = std::minmax({at(0), at(1), at(2), at(3)});
-    return high - low;
+    // A bar needs some height to hold a sheet.
+    return std::max(high - low, count() == 3 ? std::cbrt(6 * volume()) / 2 : 0);
   }
 };
 
@@ -77,20 +89,23 @@ struct MarkedTets {
 
   KORDIS_INLINE LooseTet operator()(std::int64_t e) const {
     LooseTet tet{0, {}, {}, direction_in(fiber, e), direction_in(sheet, e)};
-    for (int k = 0; k < 4; ++k) {
-      auto const id = ids(tets(e, k));
+    auto const [count, v] = corners_of(tets, e);
+    for (int k = 0; k < count; ++k) {
+      auto const id = ids(v[k]);
       tet.hash += random_bits({}, static_cast<std::uint64_t>(id)).first;
       int place = 0;
-      for (int j = 0; j < 4; ++j) place += ids(tets(e, j)) < id ? 1 : 0;
-      tet.ids[place] = id;
-      tet.corners[place] = load_row<double>(points, tets(e, k));
+      for (int j = 0; j < count; ++j) place += ids(v[j]) < id ? 1 : 0;
+      for (int copy = place; copy < (place == count - 1 ? 4 : place + 1); ++copy) {
+        tet.ids[copy] = id;
+        tet.corners[copy] = load_row<double>(points, v[k]);
+      }
     }
     return tet;
   }
 
   KORDIS_INLINE bool is_wanted(TetRequest const& request, std::int64_t e) const {
     for (int k = 0; k < 4 && request.has_bar; ++k) {
-      if (!request.bar.holds(load_row<double>(points, tets(e, k)))) return false;
+      if (!request.bar.holds(load_row<double>(points, corners_of(tets, e).point[k]))) return false;
     }
     if (!request.has_bar && !is_marked(e)) return false;
     auto const tet = (*this)(e);
@@ -111,16 +126,22 @@ std::vector<LooseTet> wanted_tets(Exec const& exec, Mesh const& mesh, TetRequest
   return to_host(exec, loose);
 }
 
-/// Collective. The whole volume, and the marked one.
+/// Collective. The whole volume, the marked one, and the length and count of the marked segments.
 template <class Exec, class Mesh>
 std::vector<double> volumes_of(Exec const& exec, Communicator const& comm, Mesh const& mesh) {
-  auto const on_device = uninitialized<Array<double, Exec>>(exec, "kordis::study::volumes", 2);
+  auto const on_device = uninitialized<Array<double, Exec>>(exec, "kordis::study::volumes", 4);
   sum_into(
       exec, "kordis::study::volumes", length(mesh.tets),
       KOKKOS_LAMBDA(std::int64_t e, double* sums) {
-        double const volume = linear_tet<double>(mesh.points, mesh.tets, e).volume;
+        auto const corners = corners_of(mesh.tets, e);
+        double const size = linear_simplex<double>(mesh.points, corners).volume;
+        double const volume = corners.count == 4 ? size : mesh(e).volume();
         sums[0] += volume;
-        if (mesh.is_marked(e)) sums[1] += volume;
+        if (!mesh.is_marked(e)) return;
+        sums[1] += volume;
+        if (corners.count > 2) return;
+        sums[2] += size;
+        sums[3] += 1;
       },
       on_device);
   auto volumes = to_host(exec, on_device);

@@ -251,7 +251,9 @@ inline std::vector<Site> sites_for(std::vector<LooseTet> const& sample, TetSourc
   constexpr double most = 24;
   constexpr double even = 1.1;  // the ratio of their spacings
   // Pieces that mostly overlap would tell nothing new.
-  double const bar_volume = BarLayer::units_long * std::pow(BarLayer::elements_across, 2) *
+  double const layers =
+      !sample.empty() && sample.front().count() == 3 ? 1.0 / 3 : BarLayer::elements_across;
+  double const bar_volume = BarLayer::units_long * BarLayer::elements_across * layers *
                             std::pow(Site{sample}.spacing_mm(), 3);
   double const count = std::clamp(std::round(3 * source.marked_volume / bar_volume), 2.0, +most);
   std::vector<Site> sites;

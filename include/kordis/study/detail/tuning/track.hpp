@@ -10,6 +10,7 @@
 #include <optional>
 #include <vector>
 
+#include "kordis/fem/simplex.hpp"
 #include "kordis/fem/tet.hpp"
 #include "kordis/mesh/tet_mesh.hpp"
 #include "kordis/study/detail/directions.hpp"
@@ -240,9 +241,9 @@ inline Track track_of_tets(Course course, SchemeTraits const& scheme, TetMesh wh
   std::vector<double> counts(points.size());
   for (auto const& tet : track.mesh.tets) {
     auto const at = [&](int k) { return vec(points[tet[k]]); };
-    LinearTet<double> const shape(at(0), at(1), at(2), at(3));
-    auto const centre = 0.25 * (at(0) + at(1) + at(2) + at(3));
-    for (int k = 0; k < 4; ++k) {
+    LinearSimplex<double> const shape(corner_count(tet), at(0), at(1), at(2), at(3));
+    auto const centre = centroid(points, tet);
+    for (int k = 0; k < corner_count(tet); ++k) {
       builder.add(centre, shape.volume, tet[k], shape.basis_gradient[k]);
       centres[tet[k]] += centre;
       counts[tet[k]] += 1;
@@ -252,7 +253,7 @@ inline Track track_of_tets(Course course, SchemeTraits const& scheme, TetMesh wh
   // With finite volumes, a point's time is the mean of the tets around it.
   for (std::size_t v = 0; v < places.size() && scheme.has(SchemeTraits::cells_are_tets); ++v)
     places[v] = point((1 / counts[v]) * centres[v]);
-  track.stretches = builder.take(places, 4);
+  track.stretches = builder.take(places, has_sheets(track.mesh) ? 3 : 4);
   return track;
 }
 
