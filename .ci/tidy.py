@@ -22,6 +22,8 @@ def group_of(file: Path) -> str:
         return "library-trilinos" if "trilinos" in file.parts else "library"
     if folder == "support" or file.name in ("solvers.cpp", "catalog.cpp"):
         return f"{folder}-{file.stem}"
+    if folder == "bindings":
+        return "python" if "python" in file.parts else f"bindings-{file.stem}"
     if top == "tests":
         return "tests-of-files" if folder in ("io", "cases") else "tests-of-kernels"
     return top
@@ -36,7 +38,9 @@ def joined(files: list[Path]) -> str:
             beside = file.parent / name[1:-1]
             includes.append(f'#include "{beside}"' if beside.is_file() else f"#include {name}")
         body = f'#include "{file}"'
-        shares_names = re.search(r"^(namespace (driver|kordis)|double measure\()", source, re.M)
+        shares_names = re.search(
+            r"^(namespace (driver|kordis|binding)|double measure\()", source, re.M
+        )
         bodies.append(
             body
             if shares_names or "compiled" in file.parts
@@ -76,7 +80,7 @@ def main() -> None:
     groups: dict[str, dict[Path, str]] = {}
     for entry in json.loads((BUILD / "compile_commands.json").read_bytes()):
         file = Path(entry["file"])
-        if not file.is_relative_to(BUILD):
+        if file.suffix == ".cpp" and file.is_relative_to(ROOT) and not file.is_relative_to(BUILD):
             groups.setdefault(group_of(file.relative_to(ROOT)), {})[file] = entry["command"]
     chosen = sorted(sys.argv[2:] or groups, key=lambda name: -len(groups[name]))
     with ThreadPoolExecutor(int(sys.argv[1])) as pool:

@@ -28,7 +28,18 @@ endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
+# The bindings are shared libraries, which hold these static ones.
+function(kordis_make_shareable)
+  foreach(library ${ARGN})
+    set_target_properties(${library} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    target_compile_options(${library} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-semantic-interposition>)
+  endforeach()
+endfunction()
+
 get_target_property(parts kordis_compiled INTERFACE_LINK_LIBRARIES)
+if(KORDIS_BUILD_C OR KORDIS_BUILD_PYTHON)
+  kordis_make_shareable(${parts})
+endif()
 foreach(part IN LISTS parts)
   target_link_libraries(${part} PRIVATE kordis_program)
   set_target_properties(${part} PROPERTIES CXX_COMPILER_LAUNCHER "${CMAKE_CXX_COMPILER_LAUNCHER}")

@@ -4,7 +4,7 @@
 kordis_root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 kordis_packages=(
-  g++ cmake ninja-build ccache git
+  g++ gfortran pkg-config cmake ninja-build ccache git
   trilinos-all-dev libptscotch-dev libmumps-dev libsuitesparse-dev libhdf5-openmpi-dev libtbb-dev
   openmpi-bin libopenmpi-dev libmetis-dev
   zlib1g-dev libpugixml-dev libstb-dev libtomlplusplus-dev nlohmann-json3-dev libcli11-dev
@@ -42,7 +42,9 @@ build_jobs() {
 build_default() {
   install_missing "${kordis_packages[@]}"
   if [[ ! -f $kordis_root/build/build.ninja ]]; then
-    cmake -S "$kordis_root" --preset default --log-level=WARNING >/dev/null
+    local with_python=()
+    [[ -z ${KORDIS_BINDING_PYTHON:-} ]] || with_python=(-DKORDIS_BUILD_PYTHON=ON "-DPython_EXECUTABLE=$KORDIS_BINDING_PYTHON")
+    cmake -S "$kordis_root" --preset default --log-level=WARNING "${with_python[@]}" >/dev/null
   fi
   cmake --build "$kordis_root/build" --parallel "$(build_jobs)" --target "${@:-all}"
 }

@@ -1,4 +1,7 @@
 add_subdirectory(drivers)
+if(KORDIS_BUILD_C OR KORDIS_BUILD_PYTHON)
+  add_subdirectory(bindings)
+endif()
 
 if(KORDIS_BUILD_EXAMPLES)
   foreach(example raw_arrays own_time_loop own_model own_solver hexahedra whole_job)

@@ -24,7 +24,8 @@ TEST_CASE("Activation by a tree and a lead is that of one rank", "[parallel]") {
     std::vector<double> by_id(whole.points.size(), HUGE_VAL);
     auto const found = download(times);
     for (std::size_t v = 0; v < found.size(); ++v) by_id[mesh.partition.global_ids()[v]] = found[v];
-    for (double& time_ms : by_id) time_ms = detail::all_reduce(comm, time_ms, Reduction::min);
+    for (double& time_ms : by_id)
+      time_ms = detail::all_reduce(comm, time_ms, detail::Reduction::min);
     return by_id;
   };
   CHECK(largest_difference(activate(from_mpi(MPI_COMM_WORLD)), activate({})) < 1e-9);

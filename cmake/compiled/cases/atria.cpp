@@ -6,5 +6,9 @@ template Summary run_atrial_fibers(Kokkos::DefaultExecutionSpace const&, Communi
                                    AtrialFiberJob const&,
                                    LinearSolver<Kokkos::DefaultExecutionSpace> const&,
                                    Reporter const&);
+template Summary add_atrial_fibers(Kokkos::DefaultExecutionSpace const&, io::MeshData&,
+                                   AtrialFiberJob const&,
+                                   LinearSolver<Kokkos::DefaultExecutionSpace> const&,
+                                   Reporter const&);
 
 }  // namespace kordis::cases

@@ -9,5 +9,6 @@ template MonodomainResults run_monodomain_case(detail::DefaultExec const&, Commu
 template Summary run_monodomain(detail::DefaultExec const&, Communicator const&,
                                 MonodomainJob const&, Offerings<detail::DefaultExec> const&,
                                 Reporter const&);
+template class SteppedRun<detail::DefaultExec>;
 
 }  // namespace kordis::cases

@@ -78,8 +78,8 @@ struct AtrialThresholds {
 };
 
 /// Adds the roof and the septal half to a whole right atrium's `flags`, by the plane through the
-/// middles of its ring and veins. Without an appendage, it takes the place that is farthest from
-/// those three. The mesh must not be mirrored. Runs on the host.
+/// middles of its ring and veins. Without an appendage, it takes the place on the lateral
+/// wall that is farthest from those three. The mesh must not be mirrored. Runs on the host.
 /// \throws InputError if the ring or a vein has no point, or the plane misses the roof
 KORDIS_ONCE void mark_right_atrium(TetMesh const& mesh, std::vector<std::uint8_t>& flags);
 

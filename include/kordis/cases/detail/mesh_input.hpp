@@ -43,6 +43,13 @@ KORDIS_ONCE io::MeshData read_in_millimetres(Path const& file, std::string const
                                              cases::Reporter const& reporter, bool weld = false,
                                              io::ArrayNames const& arrays = {});
 
+/// For a mesh that no reader has checked. It also gives each element a tag.
+KORDIS_ONCE void require_sound_mesh(io::MeshData& data, std::string const& name);
+
+/// Checks and treats the caller's mesh as a reader would a file's.
+KORDIS_ONCE io::MeshData adopt_mesh(io::MeshData data, std::string const& name, bool weld,
+                                    cases::Reporter const& reporter);
+
 KORDIS_ONCE cases::Summary describe(TetMesh const& mesh);
 
 }  // namespace kordis::detail

@@ -152,6 +152,32 @@ KORDIS_ONCE io::MeshData read_in_millimetres(Path const& file, std::string const
   return data;
 }
 
+KORDIS_ONCE void require_sound_mesh(io::MeshData& data, std::string const& name) {
+  with_context(name, [&] {
+    require_consistent(data);
+    if (data.mesh.tets.empty()) throw InputError("the mesh has no tets");
+    for (auto const& p : data.mesh.points) {
+      if (!std::isfinite(p[0] + p[1] + p[2])) throw InputError(text("a point is at ", vec(p)));
+    }
+    auto const count = static_cast<std::int64_t>(data.mesh.points.size());
+    auto const& numbers = data.point_numbers;
+    if (!numbers.empty() && (static_cast<std::int64_t>(numbers.size()) < count ||
+                             *std::max_element(numbers.begin(), numbers.end()) >= count))
+      throw InputError("point_numbers does not fit the mesh; leave it empty");
+  });
+  data.mesh.tet_tags.resize(data.mesh.tets.size());
+}
+
+KORDIS_ONCE io::MeshData adopt_mesh(io::MeshData data, std::string const& name, bool weld,
+                                    cases::Reporter const& reporter) {
+  require_sound_mesh(data, name);
+  use_our_direction_names(data, name);
+  if (weld) weld_mesh(data, name, reporter);
+  leave_out_bath(data, name, reporter);
+  report_pieces(data.mesh, name, reporter);
+  return data;
+}
+
 KORDIS_ONCE cases::Summary describe(TetMesh const& mesh) {
   cases::Summary summary{{"points", mesh.points.size()},
                          {"tets", mesh.tets.size()},

@@ -1,6 +1,6 @@
 #pragma once
 
-// Kordis::compiled has this function for the default execution space, and for no other.
+// Kordis::compiled has these functions for the default execution space, and for no other.
 
 #include <filesystem>
 #include <string>
@@ -8,6 +8,7 @@
 
 #include "kordis/cases/report.hpp"
 #include "kordis/fibers/atria.hpp"
+#include "kordis/io/mesh_data.hpp"
 
 namespace kordis::cases {
 
@@ -41,6 +42,11 @@ struct AtrialFiberJob {
 /// \throws RunError if a solve does not converge or the disk fails, on every rank
 template <class Exec>
 Summary run_atrial_fibers(Exec const& exec, Communicator const& comm, AtrialFiberJob const& job,
+                          LinearSolver<Exec> const& solver, Reporter const& reporter = {});
+
+/// The same for a `mesh` in memory, as `add_fibers` is to `run_fibers`. Not collective.
+template <class Exec>
+Summary add_atrial_fibers(Exec const& exec, io::MeshData& mesh, AtrialFiberJob const& job,
                           LinearSolver<Exec> const& solver, Reporter const& reporter = {});
 
 }  // namespace kordis::cases

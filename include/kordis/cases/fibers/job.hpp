@@ -65,6 +65,13 @@ template <class Exec>
 Summary run_fibers(Exec const& exec, Communicator const& comm, FiberJob const& job,
                    LinearSolver<Exec> const& solver, Reporter const& reporter = {});
 
+/// The same for a `mesh` in mm that rank 0 has in memory, which is replaced by the result. The
+/// job's `input` only names it in messages, and its `output`, `units` and `tag_array` are not used.
+template <class Exec>
+Summary add_fibers(Exec const& exec, Communicator const& comm, io::MeshData& mesh,
+                   FiberJob const& job, LinearSolver<Exec> const& solver,
+                   Reporter const& reporter = {});
+
 }  // namespace kordis::cases
 
 #include "kordis/cases/fibers/detail/run.hpp"

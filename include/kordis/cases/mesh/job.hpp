@@ -42,6 +42,17 @@ KORDIS_ONCE std::vector<std::filesystem::path> files_of(MeshJob const& job);
 /// Not collective: call it on one rank.
 KORDIS_ONCE Summary run_mesh(MeshJob const& job, Reporter const& reporter = {});
 
+/// Reads a mesh as the drivers do: in mm, without any bath, and with our names for its directions.
+/// `units` is as in `MeshJob`. Not collective.
+/// \throws InputError for a bad unit or file
+KORDIS_ONCE io::MeshData read_in_mm(std::filesystem::path const& file,
+                                    std::string const& units = "", Reporter const& reporter = {});
+
+/// Writes a mesh that is in mm, in its format's usual unit, and warns of what that cannot hold.
+/// \throws InputError for a bad name or mesh, or a `RunError` if the disk fails
+KORDIS_ONCE void write_from_mm(std::filesystem::path const& file, io::MeshData data,
+                               Reporter const& reporter = {});
+
 }  // namespace kordis::cases
 
 #ifndef KORDIS_COMPILED

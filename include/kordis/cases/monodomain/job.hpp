@@ -3,6 +3,8 @@
 // Kordis::compiled has these functions for the default execution space, and for no other.
 
 #include <filesystem>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,6 +24,15 @@ namespace kordis::cases {
 /// \throws InputError with the file, line and key of a mistake
 KORDIS_ONCE MonodomainCase read_monodomain_case(std::filesystem::path const& file,
                                                 std::vector<std::string> const& overrides = {});
+
+/// The same from the text of such a file, whose paths are relative to the working folder.
+///
+/// \param toml       the text
+/// \param mesh       in place of `mesh.file` or `mesh.box_mm`, if it is given
+/// \param is_eikonal whether it is for `run_eikonal_case`, and so needs no end
+KORDIS_ONCE MonodomainCase case_from_toml(std::string const& toml,
+                                          std::optional<io::MeshData> mesh = {},
+                                          bool is_eikonal = false);
 
 /// Checks all that can be checked without the mesh and the models, as a run does first.
 /// Not collective.
@@ -52,6 +63,36 @@ MonodomainResults run_monodomain_case(Exec const& exec, Communicator const& comm
 template <class Exec>
 Summary run_monodomain(Exec const& exec, Communicator const& comm, MonodomainJob const& job,
                        Offerings<Exec> const& offered, Reporter const& reporter = {});
+
+/// A run of a case that the caller takes forward and reads as it goes. All calls are collective,
+/// and throw as `run_monodomain_case` does.
+template <class Exec>
+class SteppedRun {
+ public:
+  /// Sets the case up. The arguments are those of `run_monodomain_case`, with no protocol or dry
+  /// run.
+  SteppedRun(Exec const& exec, Communicator const& comm, MonodomainCase given,
+             Offerings<Exec> offered, MonodomainRunOptions const& options = {},
+             Reporter const& reporter = {});
+
+  /// Goes on to this time, rounded up to a whole long step. Returns false at the run's end.
+  bool advance_to(double time_ms);
+
+  /// How far it is.
+  double time_ms() const;
+
+  /// "V" in mV, or a variable of the cells, at the whole mesh's points. Only rank 0 gets values.
+  std::vector<double> read(std::string const& variable) const;
+
+  /// Runs to the end, and gives the results. No call may follow.
+  MonodomainResults finish();
+
+ private:
+  struct State;
+  State& state() const;
+
+  std::shared_ptr<State> state_;
+};
 
 }  // namespace kordis::cases
 

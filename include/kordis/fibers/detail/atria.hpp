@@ -7,6 +7,7 @@
 
 #include "kordis/fem/detail/corners.hpp"
 #include "kordis/fem/detail/tensors.hpp"
+#include "kordis/fem/transfer.hpp"
 #include "kordis/fibers/atria.hpp"
 
 namespace kordis {
@@ -166,6 +167,24 @@ void wall_normals(Exec const& exec, Points const& points, Tets const& tets,
     copy_rows(exec, Kokkos::subview(products, Kokkos::ALL, c), field);
     converged(problem.solve(exec, Vector(), field), "the wall's normal", solver);
     copy_rows(exec, field, Kokkos::subview(products, Kokkos::ALL, c));
+  }
+  // A wall that was cut from a whole heart is ragged, on the scale of its tets.
+  auto const in_tets =
+      uninitialized<Rows<double, 6, Exec>>(exec, "kordis::fibers::products", length(tets));
+  for (int pass = 0; pass < 2; ++pass) {
+    h1_to_l2(exec, tets, products, in_tets);
+    fill(exec,
+         Kokkos::View<double*, typename Exec::memory_space>(device_pointer<Exec>(products),
+                                                            products.size()),
+         0);
+    visit_corners(
+        exec, "kordis::fibers::smooth_normals", tets, length(points),
+        KOKKOS_LAMBDA(std::int64_t e) { return e; },
+        KOKKOS_LAMBDA(std::int64_t v, std::int64_t e) {
+          for (int c = 0; c < 6; ++c)
+            products(v, c) += in_tets(e, c) / (in_tets(e, 0) + in_tets(e, 1) + in_tets(e, 2));
+        });
+    combine_shared(exec, partition.data().halo, products);
   }
   Kokkos::parallel_for(
       "kordis::fibers::wall_normals", range(exec, length(tets)), KOKKOS_LAMBDA(std::int64_t e) {

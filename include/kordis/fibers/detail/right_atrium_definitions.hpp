@@ -62,9 +62,12 @@ KORDIS_ONCE void mark_right_atrium(TetMesh const& mesh, std::vector<std::uint8_t
                   [](auto flag) { return (flag & OnAtrium::appendage) != 0; }))
     return;
   ShortestPaths paths(points.size(), edges);
-  auto const tip = paths.lower(openings).back();
+  auto const in_order = paths.lower(openings);
+  auto const tip =
+      std::find_if(in_order.rbegin(), in_order.rend(), [&](auto v) { return height(v) > 0; });
+  if (tip == in_order.rend()) return;
   paths.forget();
-  for (auto const v : paths.lower({{tip, 0}}, 1.5 * mean_edge)) flags[v] |= OnAtrium::appendage;
+  for (auto const v : paths.lower({{*tip, 0}}, 1.5 * mean_edge)) flags[v] |= OnAtrium::appendage;
 }
 
 }  // namespace kordis

@@ -19,19 +19,31 @@ KORDIS_ONCE void write_ecg_paper(std::filesystem::path const& path,
   constexpr double mm_per_ms = 0.025;
   constexpr double mm_per_mV = 10;
   constexpr int margin = 10;  // for the pulses
-  constexpr double lead_in = 2.5;
+  constexpr double lead_in = 7.5;
   auto const in_squares = [](double mm) { return 5 * static_cast<int>(std::ceil(mm / 5)); };
   double const span_ms = std::min(time_ms.back() - time_ms.front(), 2500.0);
   auto const count =
       std::upper_bound(time_ms.begin(), time_ms.end(), time_ms.front() + span_ms) - time_ms.begin();
   int const column = std::max(25, in_squares(lead_in + span_ms * mm_per_ms));
-  double tallest_mV = 1;
-  for (std::ptrdiff_t i = 0; i < count; ++i) {
-    for (double const value : leads[i]) tallest_mV = std::fmax(tallest_mV, std::abs(value));
+  // Each row has room for its own waves, and for the pulse and the names above them.
+  int bases[3];
+  int height = 0;
+  for (int row = 0; row < 3; ++row) {
+    double high_mV = 1;
+    double low_mV = -0.3;
+    for (std::ptrdiff_t i = 0; i < count; ++i) {
+      for (int lead = row; lead < 12; lead += 3) {
+        high_mV = std::fmax(high_mV, leads[i][lead]);
+        low_mV = std::fmin(low_mV, leads[i][lead]);
+      }
+    }
+    bases[row] = height + in_squares(std::min(high_mV, 5.0) * mm_per_mV + 1);
+    height = bases[row] + in_squares(std::min(-low_mV, 5.0) * mm_per_mV);
   }
-  int const half_row = in_squares(std::min(tallest_mV, 5.0) * mm_per_mV);
+  auto const& last = leads[count - 1];
+  bool const ends_at_rest =
+      std::all_of(last.begin(), last.end(), [](double mV) { return std::abs(mV) < 0.02; });
   int const width = margin + 4 * column;
-  int const height = 6 * half_row;
   int const pixels = std::max(6, 1400 / width);  // in a millimetre
   constexpr int footer = 64;
   Canvas canvas(width * pixels, height * pixels + footer);
@@ -47,7 +59,7 @@ KORDIS_ONCE void write_ecg_paper(std::filesystem::path const& path,
   for (int lead = 0; lead < 12; ++lead) {
     int const columns_before = lead / 3;
     double const left = margin + columns_before * column;
-    double const base = (2 * (lead % 3) + 1) * half_row;
+    double const base = bases[lead % 3];
     double x = left;
     double y = base;
     auto const draw_to = [&](double to_x, double mV) {
@@ -63,8 +75,9 @@ KORDIS_ONCE void write_ecg_paper(std::filesystem::path const& path,
     line(left, base - 1.5, left, base + 1.5, ink, 1.5);
     for (std::ptrdiff_t i = 0; i < count; ++i)
       draw_to(left + lead_in + (time_ms[i] - time_ms[0]) * mm_per_ms, leads[i][lead]);
-    canvas.label((left + column - 1.0) * pixels, (base - 7.5) * pixels, twelve_lead_names[lead],
-                 Canvas::Align::right, large_text);
+    if (ends_at_rest) draw_to(left + column, last[lead]);
+    canvas.label((left + 0.7) * pixels, (base - 7.5) * pixels, twelve_lead_names[lead],
+                 Canvas::Align::left, large_text);
   }
   canvas.label(8, height * pixels + 18, Canvas::shortened(caption, width * pixels - 16),
                Canvas::Align::left);

@@ -46,8 +46,10 @@ inline std::optional<Track> cut_out(Communicator const& comm, TetSource const& s
   Track track{course, scheme};
   bool is_whole = false;
   check_collectively(comm, [&] {
-    if (tets.empty()) return;
-    track = track_of_tets(course, scheme, joined(tets));
+    auto piece = joined(tets);
+    if (has_sheets(piece)) flatten(course, piece);
+    if (piece.tets.empty()) return;
+    track = track_of_tets(course, scheme, std::move(piece));
     is_whole = track.course.length_mm() > (BarLayer::fewest_units - 1) * course.unit_mm &&
                !track.stretches[0].nodes.empty() && !track.stretches[1].nodes.empty();
   });

@@ -209,6 +209,7 @@ class EikonalRun {
       auto const& voltage = beat.voltage_at(now_ms);
       if (electrodes > 0) weighted_potentials(exec_, weights, voltage, samples.add_row(exec_));
       if (!names.empty()) add_sample(results_.probes, now_ms, probes_->sample(exec_, voltage));
+      if (k % 20 == 0) stop_if_asked(comm_, reporter_, "playing the beat");
       if (k % 100 == 0 && end_ms == latest_ms)
         end_ms = std::min(end_ms, last_repolarisation_ms(beat) + tail_ms);
     }

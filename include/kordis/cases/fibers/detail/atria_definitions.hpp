@@ -26,12 +26,10 @@ class AtrialFibers {
   using Parts = cases::AtrialFiberJob::Parts;
 
  public:
-  AtrialFibers(cases::AtrialFiberJob const& job, cases::Reporter const& reporter)
-      : job_(job), reporter_(reporter) {
-    require_mesh_writable(job.output, mesh_files_to_read(job.input));
-    require_writable_apart({job.picture}, mesh_files_to_read(job.input));
+  AtrialFibers(io::MeshData& data, cases::AtrialFiberJob const& job,
+               cases::Reporter const& reporter)
+      : job_(job), reporter_(reporter), data_(data) {
     require_not_negative("the number of refinements", job.refine);
-    data_ = read_in_millimetres(job.input, job.units, reporter, job.weld, {job.tag_array});
     with_context(job.input.string(), [&] {
       mark(Atrium::left, job.left,
            {{{"mv", "mitral"}, {"lpv", "lspv", "lipv"}, {"rpv", "rspv", "ripv"}, {"laa"}}});
@@ -64,8 +62,6 @@ class AtrialFibers {
     if (auto const idle = std::count(bundles.begin(), bundles.end(), 0.0); idle > 0)
       reporter_.warning(text(idle, " elements are in no atrium, and get no fibers"));
     if (!job_.picture.empty()) write_bundle_picture(job_.picture, data_);
-    write_from_millimetres(job_.output, std::move(data_), reporter_);
-    reporter_.note("wrote " + name_with_companions(job_.output));
     return summary_;
   }
 
@@ -97,8 +93,7 @@ class AtrialFibers {
         reporter_.warning(text("without ", option,
                                side == Atrium::left
                                    ? ", the left atrium has no appendage"
-                                   : ", the right appendage is taken to be the place farthest from "
-                                     "the ring and the veins"));
+                                   : ", the right appendage is guessed from the shape"));
       auto& marks = data_.point_data[marks_name(side, part)].values;
       marks.assign(data_.mesh.points.size(), 0);
       for (auto const v : chosen.all_points(data_.mesh)) marks[v] = 1;
@@ -196,7 +191,7 @@ class AtrialFibers {
 
   cases::AtrialFiberJob const& job_;
   cases::Reporter const& reporter_;
-  io::MeshData data_;
+  io::MeshData& data_;
   std::vector<Atrium> sides_;
   cases::Summary summary_;
 };
@@ -207,9 +202,25 @@ template <class Exec>
 cases::Summary cases::run_atrial_fibers(Exec const& exec, Communicator const& comm,
                                         AtrialFiberJob const& job, LinearSolver<Exec> const& solver,
                                         Reporter const& reporter) {
+  using namespace detail;
   Summary summary;
-  detail::on_root(comm, [&] { summary = detail::AtrialFibers(job, reporter).run(exec, solver); });
+  on_root(comm, [&] {
+    require_mesh_writable(job.output, mesh_files_to_read(job.input));
+    if (!job.picture.empty()) require_writable_apart({job.picture}, mesh_files_to_read(job.input));
+    auto data = read_in_millimetres(job.input, job.units, reporter, job.weld, {job.tag_array});
+    summary = AtrialFibers(data, job, reporter).run(exec, solver);
+    write_from_millimetres(job.output, std::move(data), reporter);
+    reporter.note("wrote " + name_with_companions(job.output));
+  });
   return summary;
+}
+
+template <class Exec>
+cases::Summary cases::add_atrial_fibers(Exec const& exec, io::MeshData& mesh,
+                                        AtrialFiberJob const& job, LinearSolver<Exec> const& solver,
+                                        Reporter const& reporter) {
+  mesh = detail::adopt_mesh(std::move(mesh), job.input.string(), job.weld, reporter);
+  return detail::AtrialFibers(mesh, job, reporter).run(exec, solver);
 }
 
 }  // namespace kordis

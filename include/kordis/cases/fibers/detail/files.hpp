@@ -31,8 +31,9 @@ class FiberFiles {
     std::vector<std::uint8_t> valves;
   };
 
-  FiberFiles(Communicator comm, cases::FiberJob const& job, std::string solver,
-             cases::Reporter const& reporter);
+  /// A mesh `in_memory`, unless that is null, takes the place of both files.
+  FiberFiles(Communicator comm, cases::FiberJob const& job, io::MeshData* in_memory,
+             std::string solver, cases::Reporter const& reporter);
   FiberFiles(FiberFiles const&) = delete;
   FiberFiles& operator=(FiberFiles const&) = delete;
   ~FiberFiles();
@@ -73,6 +74,7 @@ class FiberFiles {
 
   Communicator comm_;
   cases::FiberJob const& job_;
+  io::MeshData* in_memory_;
   std::string solver_;
   cases::Reporter const& reporter_;
   bool is_shared_ = false;

@@ -84,7 +84,7 @@ inline void require_tets(TetMesh const& mesh, Path const& file) {
 
 KORDIS_ONCE void FiberFiles::read() {
   on_root(comm_, [&] {
-    check_outputs(job_);
+    if (in_memory_ == nullptr) check_outputs(job_);
     require_not_negative("the number of refinements", job_.refine);
     if (job_.apex && !job_.apex_surface.empty())
       throw InputError("the apex is a point or a surface; give --apex or --apex-surface");
@@ -92,10 +92,11 @@ KORDIS_ONCE void FiberFiles::read() {
       throw InputError("the valves' rings are for --rule doste; for another, add them to --base");
   });
   auto const lists = list_files(job_);
-  is_shared_ = !job_.weld && job_.volumes.empty() && job_.tag_array.empty() &&
-               std::none_of(lists.begin(), lists.end(), is_vtp) &&
+  is_shared_ = in_memory_ == nullptr && !job_.weld && job_.volumes.empty() &&
+               job_.tag_array.empty() && std::none_of(lists.begin(), lists.end(), is_vtp) &&
                is_read_together(comm_, job_.input);
   is_shared_ ? read_together() : on_root(comm_, [&] { read_on_root(); });
+  if (in_memory_ != nullptr) return;
   on_root(comm_, [&] {
     // A fine mesh has a point for every six tets.
     double const growth = std::pow(8.0, job_.refine);
@@ -113,11 +114,15 @@ KORDIS_ONCE void FiberFiles::read() {
 }
 
 KORDIS_ONCE void FiberFiles::read_on_root() {
-  whole_ = read_whole_in_millimetres(job_.input, job_.units, reporter_, {job_.tag_array});
+  if (in_memory_ != nullptr) require_sound_mesh(*in_memory_, job_.input.string());
+  whole_ = in_memory_ != nullptr
+               ? std::move(*in_memory_)
+               : read_whole_in_millimetres(job_.input, job_.units, reporter_, {job_.tag_array});
   require_tets(whole_.mesh, job_.input);
   std::size_t const welded = job_.weld ? weld_mesh(whole_, job_.input, reporter_) : 0;
   if (job_.volumes.empty()) {
-    if (writes_only_directions(job_) && !whole_.tissue_points.empty()) with_bath_ = whole_;
+    if (in_memory_ == nullptr && writes_only_directions(job_) && !whole_.tissue_points.empty())
+      with_bath_ = whole_;
     leave_out_bath(whole_, job_.input, reporter_);
   } else {
     with_context(job_.input.string(),

@@ -34,8 +34,13 @@ inline io::MeshData directions_of(io::MeshData const& tissue,
 }
 
 KORDIS_ONCE FiberFiles::FiberFiles(Communicator comm, cases::FiberJob const& job,
-                                   std::string solver, cases::Reporter const& reporter)
-    : comm_(std::move(comm)), job_(job), solver_(std::move(solver)), reporter_(reporter) {}
+                                   io::MeshData* in_memory, std::string solver,
+                                   cases::Reporter const& reporter)
+    : comm_(std::move(comm)),
+      job_(job),
+      in_memory_(in_memory),
+      solver_(std::move(solver)),
+      reporter_(reporter) {}
 
 KORDIS_ONCE FiberFiles::~FiberFiles() = default;
 
@@ -125,19 +130,24 @@ KORDIS_ONCE void FiberFiles::write() {
     rind = gather_rind(share_.local.mesh, share_.numbering);
     shown = with_arrays(rind, share_, {"fiber", "phi_epi", "phi_lv", "phi_rv", "psi_ab"});
   }
-  if (is_xdmf(job_.output) && job_.volumes.empty()) {
+  if (in_memory_ == nullptr && is_xdmf(job_.output) && job_.volumes.empty()) {
     io::write_mesh_share(job_.output, std::exchange(share_, {}));
   } else {
     auto data = io::gather_mesh(std::exchange(share_, {}));
     on_root(comm_, [&] {
       if (volumes_) data = std::move(*volumes_).put_back(data, job_.refine);
+      if (in_memory_ != nullptr) {
+        *in_memory_ = std::move(data);
+        return;
+      }
       if (with_bath_) refine_with_data(*with_bath_, job_.refine);
       if (writes_only_directions(job_)) data = directions_of(data, std::move(with_bath_));
       write_from_millimetres(job_.output, std::move(data), reporter_);
     });
   }
   on_root(comm_, [&] {
-    if (summary_["welded_points"] != 0) warn_of_new_numbers(job_.output, reporter_);
+    if (in_memory_ == nullptr && summary_["welded_points"] != 0)
+      warn_of_new_numbers(job_.output, reporter_);
     if (!job_.picture.empty()) write_fiber_picture(job_.picture, shown, rind.outer);
     if (!job_.plot.empty()) write_helix_plot(job_.plot, helix_);
   });
@@ -145,8 +155,8 @@ KORDIS_ONCE void FiberFiles::write() {
 
 KORDIS_ONCE cases::Summary FiberFiles::finish(double seconds) {
   record_seconds("write", seconds - seconds_["compute"].get<double>());
-  reporter_.note(text("computed in ", seconds_["compute"].get<double>(), " s; wrote ",
-                      name_with_companions(job_.output)));
+  reporter_.note(text("computed in ", seconds_["compute"].get<double>(), " s",
+                      in_memory_ != nullptr ? "" : "; wrote " + name_with_companions(job_.output)));
   summary_["solver"] = solver_;
   summary_["seconds"] = seconds_;
   return summary_;

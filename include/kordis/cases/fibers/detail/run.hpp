@@ -120,6 +120,20 @@ void compute_fibers(Exec const& exec, cases::FiberJob const& job, LinearSolver<E
                         {/*components=*/1, {region.begin(), region.end()}, /*is_integer=*/true});
 }
 
+template <class Exec>
+cases::Summary run_fiber_job(Exec const& exec, Communicator const& comm, io::MeshData* in_memory,
+                             cases::FiberJob const& job, LinearSolver<Exec> const& solver,
+                             cases::Reporter const& reporter) {
+  Stopwatch clock;
+  FiberFiles files(comm, job, in_memory, solver.name(), reporter);
+  files.read();
+  files.record_seconds("read", clock.lap());
+  compute_fibers(exec, job, solver, files);
+  files.check_fibers();
+  files.write();
+  return files.finish(clock.lap());
+}
+
 }  // namespace detail
 
 namespace cases {
@@ -127,17 +141,23 @@ namespace cases {
 template <class Exec>
 Summary run_fibers(Exec const& exec, Communicator const& comm, FiberJob const& job,
                    LinearSolver<Exec> const& solver, Reporter const& reporter) {
-  detail::Stopwatch clock;
-  detail::FiberFiles files(comm, job, solver.name(), reporter);
-  files.read();
-  files.record_seconds("read", clock.lap());
-  detail::compute_fibers(exec, job, solver, files);
-  files.check_fibers();
-  files.write();
-  return files.finish(clock.lap());
+  return detail::run_fiber_job(exec, comm, nullptr, job, solver, reporter);
+}
+
+template <class Exec>
+Summary add_fibers(Exec const& exec, Communicator const& comm, io::MeshData& mesh,
+                   FiberJob const& job, LinearSolver<Exec> const& solver,
+                   Reporter const& reporter) {
+  auto in_mm = job;
+  in_mm.units = "mm";
+  return detail::run_fiber_job(exec, comm, &mesh, in_mm, solver, reporter);
 }
 
 #ifdef KORDIS_COMPILED
+extern template Summary add_fibers(Kokkos::DefaultExecutionSpace const&, Communicator const&,
+                                   io::MeshData&, FiberJob const&,
+                                   LinearSolver<Kokkos::DefaultExecutionSpace> const&,
+                                   Reporter const&);
 extern template Summary run_fibers(Kokkos::DefaultExecutionSpace const&, Communicator const&,
                                    FiberJob const&,
                                    LinearSolver<Kokkos::DefaultExecutionSpace> const&,

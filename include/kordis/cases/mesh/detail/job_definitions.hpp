@@ -52,6 +52,16 @@ KORDIS_ONCE std::vector<std::filesystem::path> files_of(MeshJob const& job) {
   return files;
 }
 
+KORDIS_ONCE io::MeshData read_in_mm(std::filesystem::path const& file, std::string const& units,
+                                    Reporter const& reporter) {
+  return detail::read_in_millimetres(file, units, reporter);
+}
+
+KORDIS_ONCE void write_from_mm(std::filesystem::path const& file, io::MeshData data,
+                               Reporter const& reporter) {
+  detail::write_from_millimetres(file, std::move(data), reporter);
+}
+
 KORDIS_ONCE Summary run_mesh(MeshJob const& job, Reporter const& reporter) {
   using namespace detail;
   bool const reads = !job.input.empty();

@@ -35,9 +35,12 @@ class LoopSeconds {
   /// The time since then went to waiting for the other ranks.
   void note_wait() { stepping_.halo_wait += clock_.lap(); }
 
+  /// Around the times in which the loop does not run.
+  void pause() { output_ += clock_.lap(); }
+  void skip_pause() { clock_.lap(); }
+
   /// Collective. Each part's mean over the ranks, and its extremes.
   cases::Summary finish(Communicator const& comm) {
-    output_ += clock_.lap();
     auto const all = all_gather(
         comm, std::array{stepping_.cells, stepping_.diffusion, stepping_.halo_wait, output_});
     cases::Summary seconds;

@@ -200,6 +200,11 @@ class TissueOutputs {
     return write_maps(plan_, domain_, std::move(maps), folder());
   }
 
+  /// On rank 0.
+  std::vector<double> whole_field(std::string const& variable) const {
+    return domain_.gather(on_host(read(variable)));
+  }
+
   /// Makes NaN of what is not tissue.
   Vector masked() const {
     auto const field = field_;

@@ -109,7 +109,8 @@ inline void read_solver_table(CaseTable const& root, MonodomainCase& out, CaseSo
 /// A valid case, and its `source`.
 inline MonodomainCase parse_monodomain_case(std::string const& content, Path const& file,
                                             std::vector<std::string> const& overrides,
-                                            CaseSource& source) {
+                                            CaseSource& source,
+                                            std::optional<io::MeshData> mesh = {}) {
   auto const document = parse_case(content, file.string(), overrides);
   source.file = file;
   CaseTable const root(
@@ -119,6 +120,7 @@ inline MonodomainCase parse_monodomain_case(std::string const& content, Path con
       source.settings);
   MonodomainCase out;
   out.mesh = read_mesh_table(root, source);
+  out.mesh.data = std::move(mesh);
   // A file without a mesh should hear of that first, and not of a key that it also lacks.
   validate_mesh(out.mesh, {source, "mesh"});
   out.tissue = read_tissue_table(root, source);

@@ -35,32 +35,59 @@ class MonodomainRun {
         reporter_(heeding(options_.should_stop, std::move(reporter))),
         setup_(exec_, comm_, plan_, offered, reporter_, results_.summary) {}
 
-  /// Once only.
+  /// Once only, and in place of the three parts below.
   cases::MonodomainResults run() {
+    if (begin()) advance();
+    return finish();
+  }
+
+  /// Returns false for a dry run, or if it was asked to stop.
+  bool begin() {
     if (options_.dry_run) options_.output_folder.reset();
     check_collectively(comm_, [&] { require_within_limits(plan_); });
     on_root(comm_, [&] { start_ = std::make_unique<RunStart>(plan_, options_, reporter_); });
     from_ = broadcast(comm_, start_ ? start_->from().string() : "");
     resumes_ = all_reduce(comm_, start_ && start_->resumes(), Reduction::max);
-    bool writes_summary = options_.output_folder.has_value();
     try {
       set_up();
-      simulate();
+      start_loop();
     } catch (Stopped const& stopped) {
+      loop_.reset();
       report_stop_in_set_up(stopped);
       // The folder of a resumed run still tells the truth about it.
-      writes_summary = writes_summary && !resumes_;
-      if (writes_summary) on_root(comm_, [&] { start_->take_folder(); });
+      if (resumes_) options_.output_folder.reset();
+      if (options_.output_folder) on_root(comm_, [&] { start_->take_folder(); });
     } catch (InputError const&) {
       throw;
     } catch (std::exception const&) {
       if (start_ && !resumes_) start_->take_folder();
       throw;
     }
+    return loop_ != nullptr;
+  }
+
+  /// Until this time, the end, or a request to stop. Returns whether it is at the end.
+  bool advance(double until_ms = HUGE_VAL) {
+    if (is_at_end_ || until_ms <= time_ms()) return is_at_end_;
+    clock_.lap();
+    parts_.skip_pause();
+    is_at_end_ = loop_->advance(parts_, plan_.whole(plan_.steps_in(until_ms)));
+    parts_.pause();
+    loop_seconds_ += clock_.lap();
+    return is_at_end_;
+  }
+
+  double time_ms() const { return tissue_->time_ms(); }
+  std::vector<double> read(std::string const& variable) const {
+    return loop_->outputs().whole_field(variable);
+  }
+
+  cases::MonodomainResults finish() {
+    if (loop_) end_loop();
     summary().update({{"seconds", seconds_}, {"version", version()}, {"ranks", comm_.size()}});
     if (auto const& source = plan_.source; !source.file.empty())
       summary().update({{"case_file", source.file.string()}, {"case", source.settings}});
-    if (writes_summary) {
+    if (options_.output_folder) {
       Path const folder = options_.output_folder.value_or(Path());
       on_root(comm_, [&] { cases::write_summary(folder / "summary.json", summary()); });
       reporter_.note("the results are in " + folder.string());
@@ -147,17 +174,17 @@ class MonodomainRun {
                            domain_ != nullptr);
   }
 
-  void simulate() {
-    auto tissue = setup_.make_tissue(*domain_);
+  void start_loop() {
+    auto& tissue = *(tissue_ = std::make_unique<AnyTissue<Exec>>(setup_.make_tissue(*domain_)));
     std::vector<SavedModel> models;
     models.reserve(setup_.cells().size());
     for (auto const& cells : setup_.cells())
       models.push_back(saved_model(cells.model.name(), cells.model.info()));
     if (plan_.stimuli.empty() && from_.empty() && !plan_.given.spiral)
       reporter_.warning("the case has no [[stimulus]]");
-    TissueRun<Exec> loop(exec_, options_, plan_, *domain_, tissue, models, start_.get(), reporter_,
-                         results_);
-    loop.start(from_, resumes_);
+    loop_ = std::make_unique<TissueRun<Exec>>(exec_, options_, plan_, *domain_, tissue, models,
+                                              start_.get(), reporter_, results_);
+    loop_->start(from_, resumes_);
     seconds_["setup"] = clock_.lap();
     if (options_.dry_run) {
       double const setup_seconds =
@@ -165,27 +192,28 @@ class MonodomainRun {
       summary()["estimate"] = estimate_run(exec_, plan_, *domain_, tissue, setup_seconds,
                                            free_device_bytes_, reporter_);
       summary()["estimate"]["checked_bytes"] = checked_bytes_;
-      return;
+      return loop_.reset();
     }
 
-    std::int64_t const first = tissue.steps();
+    first_step_ = tissue.steps();
     // So that all ranks' clocks start together.
-    all_reduce(comm_, first, Reduction::max);
+    all_reduce(comm_, first_step_, Reduction::max);
     seconds_["setup"] = seconds_["setup"].template get<double>() + clock_.lap();
-    LoopSeconds parts;
-    bool const finished = loop.advance(parts);
-    double const seconds = clock_.lap();
-    seconds_.update(parts.finish(comm_));
-    double const rate = summary()["cells"].template get<double>() *
-                        static_cast<double>(tissue.steps() - first) / seconds;
-    seconds_["time_loop"] = seconds;
-    summary().update({{"finished", finished},
-                      {"time_ms", tissue.time_ms()},
-                      {"steps", tissue.steps()},
+  }
+
+  void end_loop() {
+    seconds_.update(parts_.finish(comm_));
+    std::int64_t const steps = tissue_->steps() - first_step_;
+    double const rate =
+        summary()["cells"].template get<double>() * static_cast<double>(steps) / loop_seconds_;
+    seconds_["time_loop"] = loop_seconds_;
+    summary().update({{"finished", is_at_end_},
+                      {"time_ms", time_ms()},
+                      {"steps", tissue_->steps()},
                       {"node_steps_per_second", rate}});
-    reporter_.note(text(tissue.steps() - first, " steps to ", tissue.time_ms(), " ms at ",
-                        rate / 1e6, " M node steps/s"));
-    loop.finish(finished);
+    reporter_.note(text(steps, " steps to ", time_ms(), " ms at ", rate / 1e6, " M node steps/s"));
+    clock_.lap();
+    loop_->finish(is_at_end_);
     seconds_["write"] = clock_.lap();
   }
 
@@ -200,6 +228,12 @@ class MonodomainRun {
   std::unique_ptr<TissueDomain<Exec>> domain_;
   TetDomain<Exec> const* tets_ = nullptr;  ///< the same, unless it is a grid
   std::unique_ptr<RunStart> start_;        ///< on rank 0
+  std::unique_ptr<AnyTissue<Exec>> tissue_;
+  std::unique_ptr<TissueRun<Exec>> loop_;
+  LoopSeconds parts_;
+  double loop_seconds_ = 0;
+  std::int64_t first_step_ = 0;
+  bool is_at_end_ = false;
   Path from_;
   bool resumes_ = false;
   double checked_bytes_ = 0;

@@ -68,8 +68,8 @@ class TissueRun {
     outputs_.begin_series(summary_);
   }
 
-  /// Returns false if it was asked to stop.
-  bool advance(LoopSeconds& seconds) {
+  /// Returns false if it was asked to stop, or has only reached the step `pause`.
+  bool advance(LoopSeconds& seconds, std::int64_t pause) {
     std::int64_t const first = tissue_.steps();
     std::int64_t const last = plan_.last_step();
     std::int64_t at_once = 1;
@@ -85,11 +85,11 @@ class TissueRun {
       reporter_.progress(
           finished ? 1 : static_cast<double>(step - first) / static_cast<double>(last - first));
       if (step > first && is_checkpoint_due(finished, stops)) save(finished || stops);
-      if (finished || stops) return finished;
+      if (finished || stops || step >= pause) return finished;
 
       std::int64_t next = std::min({plan_.whole(step + (is_asked_to_stop ? 0 : at_once)), last,
-                                    outputs_.next_step(), looks_.after(step), regular_.after(step),
-                                    quiet_checks_.after(step)});
+                                    pause, outputs_.next_step(), looks_.after(step),
+                                    regular_.after(step), quiet_checks_.after(step)});
       if (auto const set = set_times_ms_.upper_bound(step); set != set_times_ms_.end())
         next = std::min(next, set->first);
       Stopwatch const clock;
@@ -106,6 +106,8 @@ class TissueRun {
                                         static_cast<double>(plan_.steps_in(most_ms))));
     }
   }
+
+  TissueOutputs<Exec> const& outputs() const { return outputs_; }
 
   /// Fills the results, and writes them if there is a folder.
   void finish(bool finished) {

@@ -78,29 +78,6 @@ void keep_for_tissue(io::MeshData& data, CasePlan const& plan, Listed const& lis
   for (auto& [name, array] : timing) data.point_data[text(lasting_array, name)] = std::move(array);
 }
 
-/// Checks and treats the caller's mesh as a reader would a file's.
-inline io::MeshData adopt_mesh(io::MeshData data, std::string const& name, bool weld,
-                               cases::Reporter const& reporter) {
-  with_context(name, [&] {
-    require_consistent(data);
-    if (data.mesh.tets.empty()) throw InputError("the mesh has no tets");
-    for (auto const& p : data.mesh.points) {
-      if (!std::isfinite(p[0] + p[1] + p[2])) throw InputError(text("a point is at ", vec(p)));
-    }
-    auto const count = static_cast<std::int64_t>(data.mesh.points.size());
-    auto const& numbers = data.point_numbers;
-    if (!numbers.empty() && (static_cast<std::int64_t>(numbers.size()) < count ||
-                             *std::max_element(numbers.begin(), numbers.end()) >= count))
-      throw InputError("point_numbers does not fit the mesh; leave it empty");
-  });
-  data.mesh.tet_tags.resize(data.mesh.tets.size());
-  use_our_direction_names(data, name);
-  if (weld) weld_mesh(data, name, reporter);
-  leave_out_bath(data, name, reporter);
-  report_pieces(data.mesh, name, reporter);
-  return data;
-}
-
 inline io::MeshData mesh_of(CasePlan const& plan, cases::Reporter const& reporter) {
   auto const& given = plan.given.mesh;
   if (given.data) return adopt_mesh(*given.data, plan.mesh_name(), given.weld, reporter);

@@ -224,6 +224,27 @@ inline TetMesh largest_part(std::vector<Point> const& points, std::vector<Tet> c
   return part;
 }
 
+/// Lays a curved sheet into the bar's plane, where one fiber direction fits all its triangles.
+/// Nothing is left if that plane lacks the fiber or the wave's way.
+inline void flatten(Course const& course, TetMesh& piece) {
+  auto const& bar = course.bar;
+  auto const normal_of = [&](Tet const& one) {
+    return bar.in_axes(area_vector(piece.points, {one[0], one[1], one[2]}));
+  };
+  Point areas{};
+  for (auto const& one : piece.tets) {
+    for (int k = 0; k < 3; ++k) areas[k] += std::abs(normal_of(one)[k]);
+  }
+  auto const up = static_cast<int>(std::max_element(areas.begin(), areas.end()) - areas.begin());
+  auto const is_steep = [&](Tet const& one) {
+    return up == 0 || up == course.axis ||
+           std::abs(normal_of(one)[up]) < 0.8 * norm(normal_of(one));
+  };
+  piece.tets.erase(std::remove_if(piece.tets.begin(), piece.tets.end(), is_steep),
+                   piece.tets.end());
+  for (auto& p : piece.points) p = point(vec(p) - bar.place_of(vec(p))[up] * bar.along[up]);
+}
+
 /// Of those tets whose corners all lie in the bar.
 inline Track track_of_tets(Course course, SchemeTraits const& scheme, TetMesh whole) {
   auto const sticks_out = [&](Tet const& tet) {
