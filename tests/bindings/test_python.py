@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 import tomli_w
 
-EXAMPLES = Path(__file__).resolve().parents[2] / "examples/bindings/python"
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples/python"
 SLAB = {
     "mesh": {"box_mm": [6, 2, 1], "spacing_mm": 0.25},
     "solver": {"end_ms": 16, "adaptive": True},
@@ -152,7 +152,7 @@ def fibers_of(points=TET, elements=((0, 1, 2, 3),), **more):
         ("no part 'endo'", lambda: kordis.fibers(kordis.make_slab([2, 2, 2], 1), endo=3)),
         ("finite", lambda: kordis.fibers(kordis.make_slab([2, 2, 2], 1), alpha_epi=np.nan)),
         ("cannot open", lambda: kordis.read_mesh("absent.vtu")),
-        ("^unknown key 'solver.end'", lambda: kordis.monodomain({**SLAB, "solver": {"end": 1}})),
+        (r"^.solver.: unknown key", lambda: kordis.monodomain({**SLAB, "solver": {"end": 1}})),
         ("solver.end_ms", lambda: kordis.monodomain({**SLAB, "solver": {"end_ms": np.nan}})),
         ("mpi4py", lambda: kordis.monodomain(SLAB, comm=0)),
         ("stimulus must have the shape", lambda: kordis.Cells("lr91", 3).advance(1, [1, 2])),
@@ -230,7 +230,8 @@ for comm in None, MPI.COMM_WORLD:
                 stimulus=dict(apicobasal=[0, 0.3]))
     results.append(kordis.monodomain(case, comm=comm))
 if MPI.COMM_WORLD.rank == 0:
-    print(results[1].summary["ranks"], np.abs(results[0].activation_ms - results[1].activation_ms).max())
+    alone, shared = results
+    print(shared.summary["ranks"], np.abs(alone.activation_ms - shared.activation_ms).max())
 """
     ranks, difference = python("-c", script, before=["mpiexec", "-n", "2"]).split()
     assert ranks == "2"

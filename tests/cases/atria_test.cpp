@@ -86,7 +86,8 @@ TEST_CASE("A rolled sheet conducts as the flat one, in either scheme and on any 
     io::write_mesh(shell / (is_rolled ? "rolled.vtu" : "flat.vtu"), bent);
   }
   shell.write("case.toml",
-              "tissue = { model = 'crn98', sigma_S_per_m = [0.3, 0.1] }\nsolver = { end_ms = 45, " +
+              "tissue = { model = 'crn98', sigma_S_per_m = [0.3, 0.1] }\nsolver = { end_ms = 45, "
+              "activation_threshold_mV = -30, " +
                   solver +
                   " }\nstimulus = { center_mm = [0, 0, 0], radius_mm = 1.2 }\nelectrodes.far = [7, "
                   "3, 9]\n");
@@ -143,7 +144,8 @@ TEST_CASE("One spiral in a sheet gives one track, and a movie", "[atria]") {
   shell.write("case.toml",
               "mesh.file = 'sheet.vtu'\ntissue = { model = 'lr91', sigma_S_per_m = 0.25, scale = { "
               "Isi = 0, IK = 2.5 } }\n"
-              "solver = { end_ms = 300, adaptive = true }\nspiral = { center_mm = [20, 20], "
+              "solver = { end_ms = 300, adaptive = true, activation_threshold_mV = -40 }\nspiral = "
+              "{ center_mm = [20, 20], "
               "cycle_ms = 70, wavelength_mm = 50 }\n"
               "output = { series_interval_ms = 2, phase = true, phase_delay_ms = 4, movie = true "
               "}\ncheckpoint.interval_ms = 100\n");
@@ -153,7 +155,7 @@ TEST_CASE("One spiral in a sheet gives one track, and a movie", "[atria]") {
   CHECK((done["phase"]["tracks"] == 1 && done["phase"]["longest_lifetime_ms"] == 296));
   auto const beats = load_mesh(shell / "out/activation.vtu").point_data;
   double const cycle_ms =
-      (beats.at("activation_ms_5").values[0] - beats.at("activation_ms_2").values[0]) / 3;
+      (beats.at("activation_ms_3").values[0] - beats.at("activation_ms_2").values[0]);
   CHECK(done["phase"]["dominant_frequency_Hz"] == Approx(1000 / cycle_ms).epsilon(0.04));
   CHECK(csv_column(shell / "out/singularities.csv", "x_mm").front() == Near(20, 4));
   CHECK_THAT(content_of(shell / "out/movie.html"), Says("show([0,2,4,"));

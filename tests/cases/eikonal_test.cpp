@@ -86,6 +86,11 @@ TEST_CASE("A sinus beat is the same on any ranks, and with stored lead fields", 
         Approx(0.1 * 4 * across_mV).epsilon(0.03));
   CHECK(csv_column(shell / "old/ecg.csv", "phi_B").at(8) == Near(0, 0.5));
 
+  auto const scarred = shell.succeed(run +
+                                     "-o scar --set eikonal.beat=none --set "
+                                     "region.aha_segments=[7,13] --set region.conducting=false");
+  CHECK(scarred["activated_nodes"] == alone["points"].number() - scarred["scar_nodes"].number());
+  CHECK(scarred["scar_nodes"] > 50);
   shell.fail(run + "-o x --set purkinje.block=both", 2, "nothing activates");
   shell.fail(run + "-o x --set mesh.file=heart.vtu", 2, "kordis-fibers");
   shell.fail(run + "-o x --set ecg.lead_fields=heart.vtu", 2, "is no lead_fields.vtu");
@@ -122,10 +127,11 @@ TEST_CASE("Reaction-eikonal and the monodomain give one electrogram in a fine sl
   for (std::string const beat : {"cells", "stored"}) {
     shell.succeed(
         "kordis-eikonal slab.toml -o fast --set stimulus.start_ms=0.5 --set eikonal.beat=" + beat);
-    for (char const* lead : {"phi_near", "along"}) {
+    // Along the axis the sealed ends count most, where diffusion hurries the wave and its recovery.
+    for (auto const& [lead, least] : {std::pair("phi_near", 0.99), std::pair("along", 0.97)}) {
       INFO(beat << " " << lead);
       CHECK(correlation(csv_column(shell / "full/ecg.csv", lead),
-                        csv_column(shell / "fast/ecg.csv", lead)) > 0.98);
+                        csv_column(shell / "fast/ecg.csv", lead)) > least);
     }
   }
 }

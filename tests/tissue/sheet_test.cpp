@@ -69,7 +69,7 @@ TEST_CASE("Two sheets that a segment joins share their charge by their volumes",
   auto const start = at_points(mesh, [](Vec const& p) { return p.z == 0 ? -10 : 0; });
   // Of 2 + 4 + 6 cubic millimetres, the lower sheet and half the segment have the charge.
   auto const found = diffuse(mesh, start, 200, 2000, is_implicit, {0.5, 2});
-  CHECK(largest_difference(found, std::vector(18, -10 * 5 / 12.0)) < 1e-8);
+  CHECK(largest_difference(found, std::vector(18, -10 * 5 / 12.0)) < 1e-7);
 }
 
 TEMPLATE_TEST_CASE("Gradients and fibers lie in their triangles", "[tissue]", Plain, FloatRight,

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "kordis/core/detail/require.hpp"
 #include "kordis/tissue/monodomain.hpp"
@@ -51,7 +52,7 @@ void spiral_phase(Exec const& exec, Positions const& positions, Spiral const& sp
 /// \param dt_ms    their time step
 /// \param phase    in the order of `tissue.cell_positions()`: in radians since the stimulus, or NaN
 ///                 to leave a cell as it is
-/// \throws InputError for a wrong extent, or if the cells do not recover within the cycle
+/// \throws InputError for a wrong extent, or if the cells cannot follow the cycle
 template <class Exec, class Real, class Phases>
 void start_from_phase(Exec const& exec, Monodomain<Exec, Real>& tissue,
                       std::unique_ptr<Population<Exec>> paced, double cycle_ms, double dt_ms,
@@ -69,7 +70,9 @@ void start_from_phase(Exec const& exec, Monodomain<Exec, Real>& tissue,
       throw InputError(text("the cycle must be from 20 to 2000 ms, not ", cycle_ms));
   });
   paced->start(exec, voltage, dt_ms);
+  std::vector<double> before;
   for (std::int64_t step = 0; step < std::llround(5 * cycle_ms / dt_ms); ++step) {
+    if (step == std::llround(4 * cycle_ms / dt_ms)) before = to_host(exec, voltage);
     double const cycles = static_cast<double>(step) * dt_ms / cycle_ms;
     Kokkos::parallel_for(
         "kordis::study::pace_in_turn", range(exec, phases), KOKKOS_LAMBDA(std::int64_t k) {
@@ -79,9 +82,12 @@ void start_from_phase(Exec const& exec, Monodomain<Exec, Real>& tissue,
         });
     paced->advance(exec, {voltage, stimulus, ids, 0, phases, step});
   }
-  if (double const last_mV = read_one(exec, voltage, phases - 1); !(last_mV < -60))
-    throw InputError(text("after a cycle of ", cycle_ms, " ms the cells are still at ", last_mV,
-                          " mV; make it longer"));
+  auto const after = to_host(exec, voltage);
+  double change_mV = 0;
+  for (std::size_t k = 0; k < before.size(); ++k)
+    change_mV += std::abs(after[k] - before[k]) / phases;
+  if (!(after.back() < -60 && change_mV < 10))
+    throw InputError(text("the cells cannot follow a cycle of ", cycle_ms, " ms; make it longer"));
   auto const states = paced->save(exec);
   Kokkos::parallel_for(
       "kordis::study::take_phases", range(exec, length(phase)), KOKKOS_LAMBDA(std::int64_t i) {

@@ -71,8 +71,8 @@ def pace(
 ) -> dict[str, Reals]:
     """Paces a population, and returns figures of each cell's last beat, such as "apd90_ms".
 
-    Each entry of `scale` and `parameters` has a value for each cell, or one for all. A figure is NaN
-    for a cell that lacks it, or that has blown up.
+    Each entry of `scale` and `parameters` has a value for each cell, or one for all. A figure is
+    NaN for a cell that lacks it, or that has blown up.
     """
     given = (scale or {}, parameters or {})
     count = max((np.size(values) for table in given for values in table.values()), default=1)

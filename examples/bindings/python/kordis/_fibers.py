@@ -59,8 +59,8 @@ def fibers(
     """Rule-based fibers, as kordis-fibers gives them. Angles are in degrees.
 
     `parts` are that driver's options with tags or names, as in `base=[5, 6]` or `lv="endo"`. Those
-    that are left out are found by name or shape. With `comm`, rank 0's mesh is used, and only rank 0
-    gets the result.
+    that are left out are found by name or shape. With `comm`, rank 0's mesh is used, and only
+    rank 0 gets the result.
     """
     if rule not in ("blend", "bayer", "doste", "piersanti"):
         raise InputError(f"the rule must be blend, bayer, doste or piersanti, not {rule!r}")

@@ -84,7 +84,7 @@ def from_members(members: dict[str, Any]) -> Mesh:
 
 
 def read_mesh(path: Path, units: Literal["mm", "um", "cm", "m"] | None = None) -> Mesh:
-    """Reads any of the drivers' formats into mm. `units` is the file's, if it is not the usual one."""
+    """Reads any of the drivers' formats into mm. `units` is the file's, if it is unusual."""
     with warning() as said:
         return from_members(_core.read_mesh(fspath(path), units or "", said))
 

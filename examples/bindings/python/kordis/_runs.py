@@ -79,7 +79,7 @@ def monodomain(
     resume: bool = False,
     comm: Communicator | None = None,
 ) -> Results:
-    """Runs a case as kordis-monodomain does, and writes its files only if there is an `output` folder.
+    """Runs a case as kordis-monodomain does, but writes files only to an `output` folder.
 
     The case has the tables of a case file. Its "mesh" may also be a `Mesh`, or a table with one
     under "data".

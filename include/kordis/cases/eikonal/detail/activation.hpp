@@ -46,11 +46,19 @@ class CaseActivation {
   /// Returns the times of the tree's nodes.
   std::vector<double> solve(Vector const& times, cases::Summary& summary) const {
     auto const starts = paced(summary);
-    if (auto const& purkinje = plan_.given.purkinje)
-      return activate_with_purkinje(exec_, eikonal_, domain_.purkinje(), purkinje->conduction,
-                                    starts, times);
-    eikonal_.solve(exec_, starts, times);
-    return {};
+    std::vector<double> in_tree;
+    if (auto const& purkinje = plan_.given.purkinje) {
+      in_tree = activate_with_purkinje(exec_, eikonal_, domain_.purkinje(), purkinje->conduction,
+                                       starts, times);
+    } else {
+      eikonal_.solve(exec_, starts, times);
+    }
+    // A junction may lie in scar.
+    auto found = to_host(exec_, times);
+    for (std::size_t v = 0; v < found.size(); ++v)
+      found[v] = domain_.labels().cells[v] == no_tissue ? std::nan("") : found[v];
+    copy_rows(exec_, to_device(exec_, "kordis::cases::activation", found), times);
+    return in_tree;
   }
 
   /// How much later than the mean each point is in the heart's usual rhythm, to which its action

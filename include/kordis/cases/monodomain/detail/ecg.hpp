@@ -98,7 +98,10 @@ inline void report_ecg(CasePlan const& plan, EcgColumns const& columns, cases::T
   }
   std::string caption;
   if (!leads.empty()) {
-    auto const found = measure_intervals(traces.time_ms, leads);
+    // An eikonal front is already there at the time of its stimulus, which may be the first sample.
+    auto from_rest = leads;
+    if (plan.is_eikonal) from_rest.front() = {};
+    auto const found = measure_intervals(traces.time_ms, from_rest);
     summary["ecg"] = {{"onset_ms", found.onset_ms},
                       {"qrs_ms", found.qrs_ms},
                       {"qt_ms", found.qt_ms},

@@ -136,7 +136,7 @@ class TetgenReader {
         in.fail("the header has ", fields[k], " where 0 to ", max_array_components, " should be");
       }
     }
-    return {checked_items(in, rows, 8, what), fields};
+    return {checked_items(in, rows, 4, what), fields};
   }
 
   template <class ReadRow>
