@@ -154,8 +154,12 @@ TEST_CASE("One spiral in a sheet gives one track, and a movie", "[atria]") {
   auto const done = shell.succeed(run, most_ranks);
   CHECK((done["phase"]["tracks"] == 1 && done["phase"]["longest_lifetime_ms"] == 296));
   auto const beats = load_mesh(shell / "out/activation.vtu").point_data;
-  double const cycle_ms =
-      (beats.at("activation_ms_3").values[0] - beats.at("activation_ms_2").values[0]);
+  // The tip meanders, so single cycles differ by a tenth.
+  auto const& first = beats.at("activation_ms").values;
+  auto const& third = beats.at("activation_ms_3").values;
+  double cycle_ms = 0;
+  for (std::size_t v = 0; v < first.size(); ++v)
+    cycle_ms += (third[v] - first[v]) / (2 * static_cast<double>(first.size()));
   CHECK(done["phase"]["dominant_frequency_Hz"] == Approx(1000 / cycle_ms).epsilon(0.04));
   CHECK(csv_column(shell / "out/singularities.csv", "x_mm").front() == Near(20, 4));
   CHECK_THAT(content_of(shell / "out/movie.html"), Says("show([0,2,4,"));

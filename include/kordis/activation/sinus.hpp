@@ -66,8 +66,8 @@ std::vector<double> activate_with_purkinje(Exec const& exec, Eikonal<Exec> const
       if (auto const v = local[tree.junctions[k].point]; v >= 0)
         at_junctions[k] = std::fmin(at_junctions[k], sources[v]);
     }
-    comm.transport().all_reduce(at_junctions.data(), static_cast<int>(at_junctions.size()),
-                                Reduction::min);  // host
+    double* const values = at_junctions.data();  // host
+    comm.transport().all_reduce(values, static_cast<int>(at_junctions.size()), Reduction::min);
   }
 }
 

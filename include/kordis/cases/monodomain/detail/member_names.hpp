@@ -56,6 +56,9 @@ inline constexpr char const* member_names<cases::MonodomainCase::Ecg> =
     "bath_S_per_m electrode_radius_mm has_generic_torso torso torso_edge_mm organs lead_fields "
     "intracellular_S_per_m bipolar";
 template <>
+inline constexpr char const* member_names<cases::MonodomainCase::Eikonal> =
+    "endocardium_mm_per_ms exact_sources beat apd_by_depth_ms apd_by_height_ms apd_by_activation";
+template <>
 inline constexpr char const* member_names<cases::Purkinje> =
     "left_file right_file conduction growth junction_radius_mm";
 template <>
