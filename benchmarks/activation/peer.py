@@ -50,10 +50,8 @@ def main() -> None:
     )
     times = solver.comp_fim(np.array([0]), np.array([0.0]))
     seconds = time.perf_counter() - start
-    print(
-        f"Kordis {our_seconds:.3f} s, fim-python {seconds:.1f} s; "
-        f"ratio {seconds / our_seconds:.0f}; the times differ by {np.abs(times - our_times).max():.1e} ms"
-    )
+    print(f"Kordis {our_seconds:.3f} s, fim-python {seconds:.1f} s: {seconds / our_seconds:.0f}x")
+    print(f"The times differ by {np.abs(times - our_times).max():.1e} ms")
 
 
 if __name__ == "__main__":

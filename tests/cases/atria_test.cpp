@@ -163,6 +163,11 @@ TEST_CASE("One spiral in a sheet gives one track, and a movie", "[atria]") {
   CHECK(done["phase"]["dominant_frequency_Hz"] == Approx(1000 / cycle_ms).epsilon(0.04));
   CHECK(csv_column(shell / "out/singularities.csv", "x_mm").front() == Near(20, 4));
   CHECK_THAT(content_of(shell / "out/movie.html"), Says("show([0,2,4,"));
+  // Cells that start on a long plateau have had no upstroke, and no low beat either.
+  auto const slow = shell.succeed(
+      "kordis-monodomain case.toml -o slow --set solver.end_ms=50 --set tissue.scale.Isi=0.5 --set "
+      "spiral.cycle_ms=300");
+  CHECK(slow["verdict"]["low_beat_cells"] == 0);
   shell.fail("kordis-monodomain case.toml -o short --set tissue.scale.Isi=1", 2, "make it longer");
 }
 

@@ -17,9 +17,10 @@ class LowBeats {
 
   LowBeats(Exec const& exec, std::int64_t cells, MonodomainOptions const& options)
       : looks_(zeros<Array<std::int32_t, Exec>>(exec, "kordis::study::low_beats", cells)),
-        level_mV_(std::max(
-            lowest_plateau_mV,
-            (options.activation_threshold_mV + options.repolarisation_threshold_mV) / 2)) {}
+        level_mV_(
+            std::max(lowest_plateau_mV,
+                     (options.activation_threshold_mV + options.repolarisation_threshold_mV) / 2)),
+        threshold_mV_(options.activation_threshold_mV) {}
 
   /// Not collective, and does not wait for the device.
   template <class Real>
@@ -28,11 +29,14 @@ class LowBeats {
     auto const record = TissueAccess::upstrokes(tissue);
     auto const looks = looks_;
     auto const level = static_cast<Real>(level_mV_);
+    // A spiral starts with cells above this that have had no upstroke.
+    auto const threshold = static_cast<Real>(threshold_mV_);
     Kokkos::parallel_for(
         "kordis::study::look_for_low_beats", range(exec, length(looks)),
         KOKKOS_LAMBDA(std::int64_t cell) {
           if (looks(cell) == enough_looks) return;
-          bool const is_low = voltage(cell) > level && record(cell, Upstrokes::excited) == 0;
+          bool const is_low = voltage(cell) > level && voltage(cell) < threshold &&
+                              record(cell, Upstrokes::excited) == 0;
           looks(cell) = is_low ? looks(cell) + 1 : 0;
         });
   }
@@ -57,6 +61,7 @@ class LowBeats {
 
   Array<std::int32_t, Exec> looks_;  ///< in a row that found the cell low, until there are enough
   double level_mV_;
+  double threshold_mV_;
 };
 
 }  // namespace kordis::detail
