@@ -14,10 +14,10 @@ double const never = std::nan("");
 
 TEST_CASE("Waves pass the junctions both ways, each with its delay", "[activation]") {
   // A strand of muscle at 0.5 mm/ms. The left bundle ends at 0 mm, and the right at 20 and 100 mm.
-  std::vector<Point> points;
-  std::vector<std::array<int, 2>> segments;
-  for (int v = 0; v <= 100; ++v) points.push_back({1.0 * v, 0, 0});
-  for (int v = 0; v < 100; ++v) segments.push_back({v, v + 1});
+  std::vector<Point> points(101);
+  std::vector<std::array<int, 2>> segments(100);
+  for (int v = 0; v <= 100; ++v) points[v] = {1.0 * v, 0, 0};
+  for (int v = 0; v < 100; ++v) segments[v] = {v, v + 1};
   PurkinjeTree tree;
   CHECK(add_purkinje_lines(tree, false, {{0, 10, 0}, {0, 0, 0}}, {{0, 1}}, points) == 0);
   add_purkinje_lines(tree, true, {{60, 30, 0}, {20, 0, 0}, {100, 0, 0}}, {{0, 1}, {0, 2}}, points);

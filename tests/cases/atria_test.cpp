@@ -189,7 +189,8 @@ TEST_CASE("Fibers circle the ring and the veins of a generated atrium", "[atria]
                      data.mesh.tets.begin();
       REQUIRE(degrees_between(row(data.cell_data.at("fiber").values, e),
                               vec(data.mesh.points[a]) - vec(data.mesh.points[b])) < 1e-6);
-      REQUIRE(data.cell_data.at("bundle").values[e] == rim / 2 + 1);
+      int const bundle = rim / 2 + 1;
+      REQUIRE(data.cell_data.at("bundle").values[e] == bundle);
     }
   }
   shell.fail("kordis-fibers la.msh --rule piersanti -o f.vtu --tv 1", 2,

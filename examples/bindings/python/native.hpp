@@ -12,6 +12,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <array>
 #include <exception>
 #include <memory>
 #include <utility>
@@ -43,13 +44,19 @@ auto matrix_of(Array const& array) {
   return Host<T**>(const_cast<T*>(array.data()), array.shape(0), array.shape(1));
 }
 
+template <class Row>
+inline constexpr std::size_t width = 1;
+template <class T, std::size_t n>
+inline constexpr std::size_t width<std::array<T, n>> = n;
+
 /// An array that takes the vector over, and frees it.
 template <class T, class Row>
-nb::object to_numpy(std::vector<Row> rows, std::size_t columns = sizeof(Row) / sizeof(T)) {
+nb::object to_numpy(std::vector<Row> rows, std::size_t columns = width<Row>) {
+  static_assert(sizeof(Row) == sizeof(std::array<T, width<Row>>));
   auto* const kept = new std::vector<Row>(std::move(rows));
   nb::capsule const owner(
       kept, [](void* vector) noexcept { delete static_cast<std::vector<Row>*>(vector); });
-  std::size_t const shape[] = {kept->size() * (sizeof(Row) / sizeof(T)) / columns, columns};
+  std::size_t const shape[] = {kept->size() * width<Row> / columns, columns};
   return nb::ndarray<nb::numpy, T>(kept->data(), columns > 1 ? 2 : 1, shape, owner).cast();
 }
 

@@ -41,7 +41,7 @@ KORDIS_INLINE double time_along_ray(Tets const& tets, Vec3<double> const& ray) {
     if (!(leaves > enters + 1e-6)) continue;
     if (!tet.conducts) return unreached_ms;
     double const time = math::sqrt(dot(ray, tet.slowness * ray));
-    for (int part = static_cast<int>(parts * enters + 0.5);
+    for (int part = static_cast<int>(math::floor(parts * enters + 0.5));
          part < parts && part + 0.5 <= parts * leaves; ++part)
       slowest[part] = math::fmax(slowest[part], time);
   }

@@ -11,7 +11,7 @@
 
 namespace kordis::detail {
 
-inline std::vector<Point> corners_of(Bounds const& box) {
+inline std::vector<Point> box_corners(Bounds const& box) {
   std::vector<Point> corners(8);
   for (int k = 0; k < 8; ++k) {
     for (int d = 0; d < 3; ++d) corners[k][d] = (k >> d) % 2 == 0 ? box.low[d] : box.high[d];
@@ -45,7 +45,7 @@ class BoxAxes {
       auto const pixel = scene.pixel_of(vec(p));
       return Pixel{pixel.x, pixel.y, 0};
     };
-    auto const corners = corners_of(box);
+    auto const corners = box_corners(box);
     auto const along = flat(corners[1 << d]) - flat(corners[0]);
     if (norm(along) < 8) return;
     bool const is_upright = std::abs(along.x) < 1e-3 * norm(along);

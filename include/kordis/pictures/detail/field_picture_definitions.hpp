@@ -155,7 +155,7 @@ inline Canvas render_sheet(ShownSurface const& surface, int normal, std::string 
   across[normal == 0 ? 1 : 0] = up[normal == 2 ? 1 : 2] = 1;
   ViewAxes const axes{vec(across), vec(up), cross(vec(across), vec(up))};
   auto const extent = bounds_of(surface.mesh.points);
-  auto const box = projected_bounds(corners_of(extent), axes);
+  auto const box = projected_bounds(box_corners(extent), axes);
   double const scale = scale_to_fit(box, /*width=*/1100, /*height=*/600);
   double const inner = std::max(least_width, std::round(scale * box.sides()[0]));
   double const tall = std::round(scale * box.sides()[1]);

@@ -77,7 +77,7 @@ class ThreeViews {
     Views views{{{"From above", front.orbit(/*around_deg=*/-30, /*rise_deg=*/30)},
                  {"From below and behind", front.orbit(/*around_deg=*/150, /*rise_deg=*/-30)},
                  {"Top view", {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}}};
-    auto const corners = corners_of(bounds_of(mesh_.points));
+    auto const corners = box_corners(bounds_of(mesh_.points));
     for (int k = 0; k < 3; ++k) {
       auto& view = views[k];
       view.box = projected_bounds(corners, view.axes);

@@ -212,7 +212,7 @@ class TetDomain final : public TissueDomain<Exec> {
 
   MeshNumbering const& numbering() const { return given_.share.numbering; }
 
-  void keep_lasting_arrays(NamedArrays arrays) {
+  void keep_lasting_arrays(NamedArrays&& arrays) {
     auto& labels = this->labels_;
     for (auto& [name, array] : arrays) {
       if (name.rfind(lasting_array, 0) == 0)
