@@ -180,8 +180,10 @@ TEST_CASE("Fibers circle the ring and the veins of a generated atrium", "[atria]
   auto const data = load_mesh(shell / "fibers.vtu");
   CHECK(frame_error_of(data) < 1e-12);
   for (int rim = 1; rim <= 5; ++rim) {
-    for (auto const& [a, b, again] : data.mesh.surfaces.at(rim).triangles) {
-      auto const has_edge = [a = a, b = b](Tet const& t) {
+    for (auto const& edge : data.mesh.surfaces.at(rim).triangles) {
+      auto const a = edge[0];
+      auto const b = edge[1];
+      auto const has_edge = [&](Tet const& t) {
         return std::count(t.begin(), t.begin() + 3, a) + std::count(t.begin(), t.begin() + 3, b) ==
                2;
       };

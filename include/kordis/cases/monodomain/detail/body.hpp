@@ -145,9 +145,9 @@ class BodyMaker {
         throw InputError(text(plan_.member("electrodes")[k].name(), ": the electrode is ",
                               hit.distance, " mm from the torso's skin. Check its unit and axes"));
       }
-      auto same = std::find_if(on_skin_.begin(), on_skin_.end(), [&name = name](auto const& one) {
-        return lowercase(one.name) == lowercase(name);
-      });
+      auto const wanted = lowercase(name);
+      auto same = std::find_if(on_skin_.begin(), on_skin_.end(),
+                               [&](auto const& one) { return lowercase(one.name) == wanted; });
       if (same == on_skin_.end()) same = on_skin_.insert(same, {name});
       same->position_mm = point(hit.place);
     }
