@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "kordis/fem/detail/checks.hpp"
+#include "kordis/fem/detail/incidence.hpp"
 
 namespace kordis {
 
