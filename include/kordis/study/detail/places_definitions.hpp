@@ -13,6 +13,9 @@ namespace detail {
 
 /// The corners of a tet, or one point. A test of a place is written once for both.
 struct CornerList : Corners {
+  // As an aggregate with a base, this crashes nvcc 13.0.
+  KORDIS_INLINE explicit CornerList(Corners const& corners) : Corners(corners) {}
+
   template <class Field>
   KORDIS_INLINE double mean(Field const& field) const {
     double sum = 0;
